@@ -1,0 +1,1 @@
+"""DSSO, TD3 and the baselines."""

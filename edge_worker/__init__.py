@@ -1,0 +1,1 @@
+"""The gRPC worker: lanes, pacing and workloads."""

@@ -1,0 +1,1 @@
+"""Run an edge-offloading policy in a simulator, on local workers or on Kubernetes."""

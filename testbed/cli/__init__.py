@@ -1,0 +1,26 @@
+"""The `testbed` command.
+
+Each command's module imports what it needs inside its function, so that `--help` stays instant.
+"""
+
+import sys
+
+import typer
+
+from testbed.errors import InputError, RunError
+
+app = typer.Typer(
+    help="Run edge-offloading policies in a simulator, on local gRPC workers or on Kubernetes.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, RunError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
