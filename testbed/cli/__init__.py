@@ -7,6 +7,8 @@ import sys
 
 import typer
 
+from testbed.cli.detect import detect
+from testbed.cli.score import score
 from testbed.errors import InputError, RunError
 
 app = typer.Typer(
@@ -16,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(detect)
+app.command()(score)
 
 
 def main() -> None:

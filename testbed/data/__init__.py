@@ -1,0 +1,1 @@
+"""Frames and labels: KITTI folders, synthetic scenes, the pool of encoded frames, and scoring."""
