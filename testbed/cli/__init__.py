@@ -8,6 +8,7 @@ import sys
 import typer
 
 from testbed.cli.detect import detect
+from testbed.cli.run import run
 from testbed.cli.score import score
 from testbed.errors import InputError, RunError
 
@@ -18,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(run)
 app.command()(detect)
 app.command()(score)
 

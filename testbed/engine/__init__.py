@@ -1,0 +1,1 @@
+"""The one engine behind every backend, training and Gymnasium. It does no I/O."""

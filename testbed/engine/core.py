@@ -1,0 +1,257 @@
+"""The event loop: jobs arrive, tasks become ready, and decisions are yielded to whoever drives it."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from heapq import heappop
+from operator import attrgetter
+from random import Random
+from typing import Any
+
+from testbed.engine.agenda import Agenda, Backend
+from testbed.engine.background import Bursts
+from testbed.engine.decisions import checked_option, checked_split
+from testbed.engine.execution import WHOLE, Execution
+from testbed.engine.options import SLACK_S, Allocation, Pricer
+from testbed.engine.state import Task
+from testbed.engine.system import System
+from testbed.engine.views import Option, SplitView, TaskView
+from testbed.model.formulas import weighted_cost
+from testbed.results.records import JobRecord, TaskRecord
+from testbed.scenario.dag import stages_of
+from testbed.scenario.layout import terminal_name
+from testbed.scenario.schema import Scenario
+from testbed.world.jobs import Job, generate_jobs
+from testbed.world.mobility import movement_of
+
+_LATENCY = attrgetter("latency_s")
+
+
+def _ignore(record: object) -> None:
+    pass
+
+
+class Engine:
+    """One run of one scenario and seed.
+
+    `decisions()` yields a `TaskView` for each placement if `placing`, and a `SplitView` for each offloaded task
+    if `splitting`; send the answer back. Without placing, a task goes to the earliest-finishing slice. Without
+    splitting, it goes whole to the earliest-finishing server. Outcomes come later, through `on_task`, under the
+    view's id. A rerouted task is asked about again under the same id.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        *,
+        placing: bool,
+        splitting: bool,
+        allocation: Allocation = "balanced",
+        on_task: Callable[[TaskRecord], object] = _ignore,
+        on_job: Callable[[JobRecord], object] = _ignore,
+        backend: Backend | None = None,
+        label: str = "",
+        jobs: Iterator[Job] | None = None,
+    ) -> None:
+        self.scenario, self.label, self.on_task, self.on_job = scenario, label, on_task, on_job
+        self.placing, self.splitting, self.allocation = placing, splitting, allocation
+        self.backend = backend = backend or Backend()
+        self.agenda = agenda = Agenda()
+        self.clock = agenda.clock
+        self.open_jobs = 0
+        self._most_jobs = scenario.limits.open_jobs
+        self._ready: deque[Task] = deque()
+        self._parked: list[Task] = []
+        self._arriving, self._expired = True, False
+        self._stages = stages_of(scenario.jobs)
+        self._roots = [stage for stage in self._stages if not stage.needs]
+        self._needs = [stage.needs for stage in self._stages]
+
+        movement = movement_of(scenario, seed)
+        self._jobs = generate_jobs(scenario, seed, movement) if jobs is None else jobs
+        self._pricer = Pricer(scenario, self.clock, movement, Random(seed))
+        self._execution = Execution(scenario, label, agenda, backend, self._pricer, self._ready, self._task_ended)
+        self.system = system = System(scenario, seed, agenda, backend, self._execution.lose, self._unpark)
+        pinned = scenario.terminals.pinned
+        self._slices_of = [
+            [system.by_name[pinned[name]]] if pinned and (name := terminal_name(index)) in pinned else system.slices
+            for index in range(scenario.terminals.count)
+        ]
+        backend.attach(agenda, system.lanes, self._execution.part_finished, system.reachable)
+        if scenario.background:
+            Bursts(scenario, scenario.background, seed, agenda, backend, system.by_worker)
+        agenda.at(scenario.duration_s + scenario.drain_s, self._expire)
+        self._expect_job()
+
+    def every(self, period_s: float, action: Callable[[], object]) -> None:
+        """Call `action` at this interval of emulated time. It does not change the run."""
+
+        def tick(_: None) -> None:
+            action()
+            self.agenda.at(self.clock.now_s + period_s, tick)
+
+        self.agenda.at(period_s, tick)
+
+    def decisions(self) -> Generator[TaskView | SplitView, Any, None]:
+        clock, events, ready, pricer = self.clock, self.agenda.events, self._ready, self._pricer
+        dispatch, placing, splitting = self._execution.dispatch, self.placing, self.splitting
+        wait = self.backend.wait if self.backend.live else None
+        # With no choice of place or power to make, nobody reads an option's estimates.
+        unpriced = splitting and not placing and pricer.least_w == pricer.most_w
+        while ready or self._arriving or self.open_jobs:
+            if not ready:
+                if wait:
+                    wait()
+                clock.now_s, _, handler, subject = heappop(events)
+                handler(subject)
+                continue
+            task = ready.popleft()
+            if task.decision or self._expired:
+                self._repeat(task)
+                continue
+            job, stage, now, items = task.job, task.stage, clock.now_s, task.items
+            # fmt: off
+            facts = (
+                task.id, job.id, job.terminal, stage.name, now, items * pricer.item_bits, items * pricer.item_cycles,
+                items, task.due_s - now, job.arrival_s + job.deadline_s - now, stage.later_share, stage.share,
+            )
+            # fmt: on
+
+            slices = self._slices_of[job.terminal]
+            if unpriced and len(slices) == 1 and slices[0].up_lanes and not stage.local_only:
+                route, setting = pricer.route(task, slices[0]), pricer.most_w
+            else:
+                options = self._options(task)
+                if not options:
+                    self._park(task)
+                    continue
+                if placing:
+                    view = TaskView(*facts, stage.local_only, options)
+                    option = checked_option(view, (yield view))
+                else:
+                    option = min(options, key=_LATENCY)
+                route, setting = option.route, option.frequency_hz if option.local else option.power_w
+                if option.local or not splitting:
+                    dispatch(route, setting, (option.server,), WHOLE)
+                    continue
+
+            slice, point = route.slice, route.point
+            assert slice is not None
+            assert point is not None
+            air_s = pricer.airtime_s(route, slice, setting) / slice.rate_factor
+            nearest = point.lane if point.lane and point.lane.up else None
+            transfer_s = route.send_s - now + air_s + slice.delay_s
+            asked = SplitView(*facts, route.servers, nearest, slice.name, slice.power_w, transfer_s, pricer.backhaul_s)
+            lanes, ratios = checked_split(asked, (yield asked))
+            dispatch(route, setting, lanes, ratios)
+
+    def _options(self, task: Task) -> list[Option]:
+        pricer, allocation, terminals = self._pricer, self.allocation, self.system.terminals
+        options = []
+        if not task.stage.local_only:
+            for slice in self._slices_of[task.job.terminal]:
+                if slice.up_lanes:
+                    options.append(pricer.offer(pricer.route(task, slice), slice, allocation))
+        if terminals and (self.placing or not options) and terminals[task.job.terminal].up:
+            options.insert(0, pricer.offer_local(task, terminals[task.job.terminal], allocation))
+        return options
+
+    def _repeat(self, task: Task) -> None:
+        """Dispatch a task as before, once everything that it used is back."""
+        decision = task.decision
+        if self._expired or decision is None:
+            return self._execution.fail(task, "drain_timeout")
+        used = [(lane, ratio) for lane, ratio in zip(decision.lanes, decision.ratios, strict=True) if ratio]
+        if not all(lane.up for lane, _ in used) or (decision.slice and not decision.slice.up_lanes):
+            return self._park(task)
+        if decision.slice:
+            route = self._pricer.route(task, decision.slice)
+        else:
+            route = self._pricer.offer_local(task, decision.lanes[0], "fastest").route
+        return self._execution.dispatch(route, decision.setting, decision.lanes, decision.ratios)
+
+    def _park(self, task: Task) -> None:
+        if self.scenario.on_failure == "drop":
+            self._execution.fail(task, "no_route")
+        else:
+            self._parked.append(task)
+
+    def _unpark(self) -> None:
+        self._ready.extend(self._parked)
+        self._parked.clear()
+
+    def _expire(self, _: None) -> None:
+        """The time allowed for draining is over: whatever is still open fails."""
+        self._expired = True
+        self._unpark()
+        waiting = [part.task for lane in self.system.lanes for part in lane.pending]
+        for task in waiting + [event[3] for event in sorted(self.agenda.events)]:
+            if isinstance(task, Task) and task.open:
+                self._execution.fail(task, "drain_timeout")
+
+    def _expect_job(self) -> None:
+        job = next(self._jobs, None)
+        if job is None:
+            self._arriving = False
+        else:
+            self.agenda.at(job.arrival_s, self._arrive, job)
+
+    def _arrive(self, job: Job) -> None:
+        self._expect_job()
+        self.open_jobs += 1
+        if self.open_jobs > self._most_jobs:
+            job.failure = "too_many_jobs"
+            self._job_ended(job, ())
+            return
+        now, first = job.arrival_s, job.id * len(self._stages)
+        job.open_tasks = len(self._roots)
+        for stage in self._roots:
+            due_s = now + job.deadline_s * stage.due_share
+            self._ready.append(Task(first + stage.index, job, stage, job.items[stage.index], now, due_s, ()))
+
+    def _task_ended(self, task: Task, record: TaskRecord) -> None:
+        self.on_task(record)
+        job, path = task.job, (*task.path, record)
+        job.energy_j += record.energy_j
+        job.detections += record.detections
+        job.open_tasks -= 1
+        if record.reason:
+            job.failure = job.failure or record.reason
+        elif task.stage.unlocks and not job.failure:
+            needs = job.needs = job.needs or self._needs.copy()
+            for index in task.stage.unlocks:
+                needs[index] -= 1
+                if not needs[index]:
+                    stage, number = self._stages[index], task.id - task.stage.index + index
+                    due_s = job.arrival_s + job.deadline_s * stage.due_share
+                    self._ready.append(Task(number, job, stage, job.items[index], self.clock.now_s, due_s, path))
+                    job.open_tasks += 1
+        if not job.open_tasks:
+            self._job_ended(job, path)
+
+    def _job_ended(self, job: Job, path: tuple[TaskRecord, ...]) -> None:
+        self.open_jobs -= 1
+        retry_s = radio_wait_s = upload_s = queue_s = compute_s = return_s = lateness_s = 0.0
+        for step in path:
+            retry_s += step.retry_s
+            radio_wait_s += step.radio_wait_s
+            upload_s += step.upload_s
+            queue_s += step.queue_s
+            compute_s += step.compute_s
+            return_s += step.return_s
+            lateness_s += step.lateness_s
+        now, items, pricer = self.clock.now_s, sum(job.items), self._pricer
+        latency_s: float | None = None
+        cost: float | None = None
+        outcome = "failed"
+        if not job.failure:
+            latency_s = now - job.arrival_s
+            cost = weighted_cost(latency_s, job.energy_j, pricer.time_weight, pricer.energy_weight)
+            outcome = "on_time" if latency_s <= job.deadline_s + SLACK_S else "late"
+        # fmt: off
+        self.on_job(JobRecord(
+            self.label, job.id, job.terminal, job.arrival_s, now, job.deadline_s, items, items * pricer.item_cycles,
+            retry_s, radio_wait_s, upload_s, queue_s, compute_s, return_s, latency_s,
+            job.energy_j, cost, lateness_s, job.detections, outcome, job.failure,
+        ))
+        # fmt: on

@@ -1,0 +1,1 @@
+"""The contract that a policy keeps, how one is found by name, and how it drives the engine."""

@@ -1,0 +1,1 @@
+"""Records, summaries and run folders."""

@@ -1,0 +1,140 @@
+"""YAML as people type it, within limits, and validation errors as one line."""
+
+import re
+from collections.abc import Hashable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from testbed.errors import InputError, suggest
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 32
+MAX_VALUES = 200_000
+"""With aliases expanded."""
+
+M = TypeVar("M", bound=BaseModel)
+_TAG = "tag:yaml.org,2002:"
+_DECIMAL = r"[-+]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d+)?"
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML 1.2's scalars (1e-28 is a number, 010 is ten, no is text), and no duplicate keys."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen: dict[str, int] = {}
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                line = key.start_mark.line + 1
+                if key.value in seen:
+                    raise InputError(f'line {line}: "{key.value}" is already set on line {seen[key.value]}; keep one')
+                seen[key.value] = line
+        return super().construct_mapping(node, deep)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes text that either YAML version would take for a number."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+for _kind, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?\d[\d_]{0,30}",
+    "float": rf"{_DECIMAL}|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)",
+    "merge": r"<<",
+}.items():
+    for _class in (_Loader, _Dumper):
+        _class.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$"), None)  # type: ignore[no-untyped-call]
+_Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value.replace("_", "")))
+
+
+def _check_size(text: str | bytes) -> None:
+    """Walk the events once before anything is built, so that an alias bomb is refused unexpanded."""
+    values = 0
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            sizes[event.anchor] = MAX_VALUES  # an alias of a collection inside itself never ends
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = values - before
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_DEPTH:
+            raise InputError(f"nested deeper than the limit of {MAX_DEPTH}")
+        if values > MAX_VALUES:
+            raise InputError(f"more than the limit of {MAX_VALUES} values, with aliases expanded")
+
+
+def parse_yaml(text: str | bytes, place: str) -> Any:
+    try:
+        _check_size(text)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{place}: {line}{error.problem} {error.context or ''}".strip()) from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{place}: {error.reason} at byte {error.position}; save it as UTF-8 text") from None
+    except (ValueError, LookupError, AttributeError, TypeError) as error:  # a value that does not fit its !!tag
+        raise InputError(f"{place}: {error}") from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES} bytes")
+    document = parse_yaml(content, str(path))
+    if not isinstance(document, dict):
+        raise InputError(f'{path}: expected lines of "key: value"')
+    return document
+
+
+def dump_yaml(document: Any) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def validated(model: type[M], document: Any, place: str) -> M:
+    try:
+        return model.model_validate(document)
+    except ValidationError as failure:
+        # A misspelt key also shows as a missing one, and only the first has a suggestion.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    steps = [step for step in error["loc"] if not (isinstance(step, str) and step in ("<list>", "<count>"))]
+    key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+    if error["type"] == "extra_forbidden":
+        cause = f"unknown key; {suggest(str(steps[-1]), _keys_at(model, steps[:-1]))}"
+    elif error["type"] == "missing":
+        cause = "missing"
+    elif error["type"] == "value_error":
+        cause = error["msg"].removeprefix("Value error, ")
+    elif error["type"] == "model_type":
+        cause = f"should be a section with the keys {', '.join(_keys_at(model, steps))}"
+    else:
+        cause = f"{error['msg'].removeprefix('Input ')} (got {error['input']!r:.60})"
+    raise InputError(" ".join(": ".join(filter(None, (place, key, cause))).splitlines()))
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+
+
+def _keys_at(model: type[BaseModel], steps: list[int | str]) -> list[str]:
+    for step in steps:
+        if step in model.model_fields:
+            model = next(_models_in(model.model_fields[str(step)].annotation), model)
+    return list(model.model_fields)
