@@ -30,7 +30,7 @@ def recognise(outputs: Mapping[str, Array], metadata: Mapping[str, str], inputs:
     if len(shapes.get("logits", ())) == 3 and shapes.get("pred_boxes") == (*shapes["logits"][:2], 4):
         return _detr(names, shapes["logits"][2], metadata)
     if "scores" in shapes and shapes.get("boxes") == (*shapes["scores"], 4):
-        # torchvision has no batch axis and numbers COCO up to 91; RT-DETR takes the size and numbers it to 80.
+        # torchvision has no batch axis and 91 COCO classes; RT-DETR takes the size and has 80.
         classes = 91 if len(shapes["scores"]) == 1 else 80 if "orig_target_sizes" in inputs else None
         return _listed(names, _car_classes(metadata, classes) if "labels" in names else [])
     if len(names) == 1 and len(first) == 2 and first[1] == 5:
@@ -56,9 +56,7 @@ def _car_classes(metadata: Mapping[str, str], classes: int | None) -> list[int]:
     else:
         numbers = [CAR_BY_CLASS_COUNT[classes]] if classes in CAR_BY_CLASS_COUNT else []
     if not numbers or min(map(int, numbers)) < 0:
-        raise WorkloadError(
-            'does not say which class is a car; add the ONNX metadata car_classes, such as "2"'
-        )
+        raise WorkloadError('does not say which class is a car; add the ONNX metadata car_classes, such as "2"')
     return list(map(int, numbers))
 
 
@@ -71,9 +69,7 @@ def _car_columns(metadata: Mapping[str, str], classes: int) -> list[int]:
 
 def _detr(names: list[str], columns: int, metadata: Mapping[str, str]) -> Convention:
     """DETR's last column means no object, under a softmax. Its successors give each class a sigmoid."""
-    softmax = (
-        metadata.get("activation", "sigmoid" if columns in CAR_BY_CLASS_COUNT else "softmax") == "softmax"
-    )
+    softmax = metadata.get("activation", "sigmoid" if columns in CAR_BY_CLASS_COUNT else "softmax") == "softmax"
     cars = _car_columns(metadata, columns - softmax)
 
     def read(outputs: Sequence[Array], size: Size) -> Array:

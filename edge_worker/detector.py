@@ -63,9 +63,7 @@ class OnnxDetector:
         room = self._size or (FREE_SIDE_PX, FREE_SIDE_PX)
         fit = min(room[0] / width, room[1] / height, math.inf if self._size else 1)
         # A JPEG decodes straight to grey and to a half, a quarter or an eighth, for far less than a resize.
-        drafted = frame.draft(
-            self._mode, (math.ceil(width * fit * LEAST_FILL), math.ceil(height * fit * LEAST_FILL))
-        )
+        drafted = frame.draft(self._mode, (math.ceil(width * fit * LEAST_FILL), math.ceil(height * fit * LEAST_FILL)))
         zoom = drafted[1][2] / width if drafted else 1
         image = converted(frame, self._mode)
         if (factor := int(zoom / fit / LEAST_FILL)) > 1:

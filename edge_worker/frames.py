@@ -24,13 +24,9 @@ def open_frame(data: bytes) -> Iterator[Image.Image]:
     try:
         image = reader(io.BytesIO(data))
         if image.width * image.height > MAX_PIXELS:
-            raise FrameError(
-                f"the frame has {image.width}x{image.height} pixels, over the limit of {MAX_PIXELS:,}; shrink it"
-            )
+            raise FrameError(f"the frame has {image.width}x{image.height} pixels, over the limit of {MAX_PIXELS:,}")
         if image.info.get("progressive") and data.count(b"\xff\xda") > MAX_SCANS:
-            raise FrameError(
-                f"the frame has more than the limit of {MAX_SCANS} scans; save it as a plain JPEG"
-            )
+            raise FrameError(f"the frame has more than the limit of {MAX_SCANS} scans; save it as a plain JPEG")
         image.decodermaxblock = len(data)  # one call to the decoder, so the GIL changes hands once
         yield image
     except FrameError:

@@ -21,7 +21,7 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.stem = block(1, 16, kernel=6, stride=4)
-        self.down8 = block(16, 32, stride=2)
+        self.down8, self.mix8 = block(16, 32, stride=2), block(32, 32)
         self.down16, self.mix16 = block(32, 48, stride=2), block(48, 48)
         self.down32, self.mix32, self.wide32 = block(48, 64, stride=2), block(64, 64), block(64, 64)
         self.up16, self.merge16 = block(64, 48, kernel=1), block(48, 48)
@@ -32,7 +32,9 @@ class Network(nn.Module):
 
     def forward(self, grey: Tensor) -> tuple[Tensor, Tensor]:
         """For each cell of a batch of frames (0 to 255): the logit of a car's centre, and that car's box."""
-        at8 = self.down8(self.stem(grey / 64 - 1.5).relu()).relu()
+        at4 = self.stem(grey.sqrt() - 9).relu()  # the root lifts cars out of KITTI's deep shadows
+        at8 = self.down8(at4).relu()
+        at8 = (at8 + self.mix8(at8)).relu()
         at16 = self.down16(at8).relu()
         at16 = (at16 + self.mix16(at16)).relu()
         at32 = self.down32(at16).relu()

@@ -50,7 +50,7 @@ class Sampler:
     def sample(self, synthetic: bool) -> tuple[Array, ...]:
         rng = self.rng
         image, labels = self.crop(rng.choice(self.synthetic if synthetic else self.real))
-        for _ in range(0 if synthetic else rng.choice((0, 0, 1, 2))):
+        for _ in range(0 if synthetic else rng.choice((0, 0, 1))):
             self.paste(image, labels)
         if rng.random() < 0.5:
             image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
@@ -58,13 +58,13 @@ class Sampler:
         return self.relight(image)[None], *targets(labels)
 
     def crop(self, source: Source) -> tuple[Image.Image, list[Label]]:
-        """A window at about half scale, mostly over a car. What lies outside the frame is black, as padding is."""
+        """A window at about half scale, often over a car. Outside the frame it is black, as padding is."""
         rng, grey = self.rng, self.rng.choice(source.greys)
         zoom = 0.5 * math.exp(rng.uniform(-0.5, 0.5))
         zoom_x = zoom * math.exp(rng.uniform(-0.18, 0.18))
         width, height = round(CROP_WIDTH / zoom_x), round(CROP_HEIGHT / zoom)
         x, y = rng.uniform(0.1, 0.9) * grey.width, rng.uniform(0.3, 0.7) * grey.height
-        if (cars := [o for o in source.labels if o.kind == "car"]) and rng.random() < 0.5:
+        if (cars := [o for o in source.labels if o.kind == "car"]) and rng.random() < 0.4:
             car = rng.choice(cars)
             x = (car.left + car.right) / 2 + rng.uniform(-0.4, 0.4) * width
             y = (car.top + car.bottom) / 2 + rng.uniform(-0.3, 0.2) * height
@@ -120,7 +120,7 @@ class Sampler:
 
 
 def targets(labels: list[Label]) -> tuple[Array, ...]:
-    """Each car is a Gaussian of its own shape, and every cell near its centre learns its box (as in TTFNet)."""
+    """Each car is a Gaussian of its own shape, and every cell near its centre learns its box."""
     x = (np.arange(CROP_WIDTH // STRIDE) + 0.5) * STRIDE
     y = (np.arange(CROP_HEIGHT // STRIDE)[:, None] + 0.5) * STRIDE
     heat, weight = np.zeros((2, len(y), len(x)), np.float32)

@@ -4,8 +4,10 @@ python datasets/detector/train.py KITTI_DIR --split frames.csv --out detector.on
 """
 
 import csv
+import math
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -24,9 +26,7 @@ BATCH, SYNTHETIC_SHARE = 24, 0.15
 PEAK_RATE, WEIGHT_DECAY, BOX_WEIGHT = 5e-3, 0.1, 3.0
 
 
-def loss_of(
-    logits: Tensor, boxes: Tensor, heat: Tensor, counted: Tensor, wanted: Tensor, weight: Tensor
-) -> Tensor:
+def loss_of(logits: Tensor, boxes: Tensor, heat: Tensor, counted: Tensor, wanted: Tensor, weight: Tensor) -> Tensor:
     """CenterNet's focal loss on the centres, and distance-IoU loss on the boxes."""
     logits, centres = logits[:, 0], heat == 1
     score = logits.sigmoid()
@@ -82,29 +82,30 @@ def export(network: Network, out: Path) -> None:
 
 def main(
     kitti: Annotated[Path, typer.Argument(help="A KITTI folder with labels.")],
-    split: Annotated[Path, typer.Option(help="CSV with the columns frame and split. Only `train` is read.")],
+    split: Annotated[Path, typer.Option(help="CSV with the columns frame, drive and split.")],
     out: Annotated[Path, typer.Option(help="The ONNX file to write.")],
     steps: int = 16000,
     seed: int = 0,
     threads: int = 1,
-    bfloat16: Annotated[
-        bool, typer.Option(help="Faster on a CPU that has it, much slower on others.")
-    ] = False,
+    bfloat16: Annotated[bool, typer.Option(help="Faster on a CPU that has it, much slower on others.")] = False,
 ) -> None:
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
     with split.open(encoding="utf-8-sig", newline="") as file:
-        names = {row["frame"] for row in csv.DictReader(file) if row["split"] == "train"}
+        drives = {row["frame"]: row["drive"] for row in csv.DictReader(file) if row["split"] == "train"}
     dataset = open_dataset(kitti)
-    real = [
-        Source.of(dataset.image(name), labels, colours=True)
+    frames = {
+        name: Source.of(dataset.image(name), labels, colours=True)
         for name in dataset.names
-        if name in names and (labels := dataset.labels(name)) is not None
-    ]
-    if not real:
+        if name in drives and (labels := dataset.labels(name)) is not None
+    }
+    if not frames:
         raise typer.BadParameter(f"{split} marks no labelled frame of {kitti} as train")
+    # Frames of one drive are near-duplicates, so each frame of a long drive is drawn less often.
+    lengths = Counter(drives.values())
+    real = [source for name, source in frames.items() for _ in range(math.ceil(8 / lengths[drives[name]] ** 0.6))]
     synthetic = [Source.of(*draw_scene(SCENE_SEED, index), colours=False) for index in range(SCENES)]
-    print(f"{len(real)} real frames, {len(synthetic)} synthetic scenes", file=sys.stderr)
+    print(f"{len(frames)} real frames, {len(synthetic)} synthetic scenes", file=sys.stderr)
     export(fit(Sampler(real, synthetic, seed), steps, bfloat16), out)
 
 

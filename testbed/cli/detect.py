@@ -33,9 +33,7 @@ def detect(
     create_folder(out)
     cars, unreadable = 0, 0
     console = Console(stderr=True)
-    for name in track(
-        dataset.names, "Detecting", console=console, transient=True, disable=not console.is_terminal
-    ):
+    for name in track(dataset.names, "Detecting", console=console, transient=True, disable=not console.is_terminal):
         try:
             found = as_labels(work(dataset.read(name)))
         except FrameError as error:
@@ -48,6 +46,4 @@ def detect(
         cars += len(found)
     print(f"{cars} detections in {len(dataset.files) - unreadable} frames, written to {out}")
     if unreadable:
-        raise InputError(
-            f"{dataset_dir}: {unreadable} of its frames could not be decoded; replace or remove them"
-        )
+        raise InputError(f"{dataset_dir}: {unreadable} of its frames could not be decoded; replace or remove them")

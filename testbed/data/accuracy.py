@@ -20,7 +20,7 @@ def on_time_ap(
 ) -> float | None:
     """KITTI's Moderate AP at IoU 0.5, in percent, over every use of the pool's labelled frames.
 
-    Frame `i` came back in time `on_time[i]` times, with `detections[i]` in the pixels of its JPEG, and did not
+    Frame `i` came back in time `on_time[i]` times, with `detections[i]` in its JPEG's pixels, and did not
     `missed[i]` times. None when no frame that was used has a labelled car of that difficulty.
     """
     labels: list[list[Label]] = []

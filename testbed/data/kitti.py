@@ -20,7 +20,7 @@ MAX_DEPTH = 3  # from a root of raw recordings down through the day and the driv
 
 @dataclass
 class Dataset:
-    """Frames by name: `000042`, or `0001/000042` in a tracking sequence, or `DRIVE/0000000042` among drives."""
+    """Frames by name: `000042`, `0001/000042` in a tracking sequence, `DRIVE/0000000042` among drives."""
 
     files: dict[str, str]
     label_files: dict[str, str]  # by frame, or by sequence in the tracking layout

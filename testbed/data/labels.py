@@ -78,9 +78,7 @@ def _lines(path: str) -> Iterator[tuple[int, list[str]]]:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as reading the file)
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                raise InputError(
-                    f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB for a label file"
-                )
+                raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB for a label file")
             text = file.read().decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
@@ -108,14 +106,12 @@ def _label(fields: list[str], path: str, line: int, scored: bool) -> Label:
     except ValueError:
         values = [math.nan]
     if not math.hypot(*values) < MAX_MAGNITUDE:  # one quick test for the line, then find the column to blame
-        values = [
-            _number(text, name, path, line) for text, name in zip(fields[1:], COLUMNS[1:], strict=False)
-        ]
+        values = [_number(text, name, path, line) for text, name in zip(fields[1:], COLUMNS[1:], strict=False)]
     if scored and len(fields) < len(COLUMNS):
-        raise InputError(
-            f"{path}:{line}: no score in the last column; give the labels first and the results second"
-        )
+        raise InputError(f"{path}:{line}: no score in the last column; give the labels first and the results second")
     kind = fields[0].strip("\"'").lower()
+    if not kind[:1].isalpha():  # an index column would otherwise shift every value without a sign
+        raise InputError(f"{path}:{line}: type is {fields[0][:24]!r}; it must be a name such as Car")
     label = Label(kind, values[0], values[1], *values[3:7], *values[14:])
     if label.right < label.left or label.bottom < label.top:
         raise InputError(

@@ -42,9 +42,7 @@ def build_pool(dataset: Path | None, item_bits: float, seed: int, count: int = 2
     return pool
 
 
-def _originals(
-    path: Path | None, seed: int, count: int
-) -> Iterator[tuple[str, Image.Image, list[Label] | None]]:
+def _originals(path: Path | None, seed: int, count: int) -> Iterator[tuple[str, Image.Image, list[Label] | None]]:
     if path is None:
         for index in range(count):
             yield f"synthetic-{seed}-{index}", *draw_scene(seed, index)
@@ -56,7 +54,7 @@ def _originals(
 
 
 def _size_for(original: tuple[int, int], item_bits: float) -> tuple[int, int]:
-    """Full size halved or doubled, which keeps the JPEG's quality ordinary and lets it decode without a resize."""
+    """Full size halved or doubled: the JPEG's quality stays ordinary, and it decodes without a resize."""
     halvings = min(HALVINGS, key=lambda times: abs(math.log(FULL_SIZE_BITS / item_bits, 4) - times))
     width, height = (round(side / 2**halvings) for side in FULL_SIZE)
     across, down = width / original[0], height / original[1]
@@ -66,13 +64,11 @@ def _size_for(original: tuple[int, int], item_bits: float) -> tuple[int, int]:
     if max(across, down) < 1.05 * zoom:
         return width, height
     zoom = math.sqrt(across * down)  # not KITTI's shape: keep its own, with as many pixels
-    return max(1, min(round(original[0] * zoom), 4 * width)), max(
-        1, min(round(original[1] * zoom), 4 * width)
-    )
+    return max(1, min(round(original[0] * zoom), 4 * width)), max(1, min(round(original[1] * zoom), 4 * width))
 
 
 def _encode(image: Image.Image, size_bytes: float, quality: int) -> tuple[bytes, int]:
-    """The JPEG nearest to a size, and its quality. The search starts from the last frame's, which is often right."""
+    """The JPEG nearest to a size, and its quality. The search starts from the last frame's quality."""
     image.info.clear()  # a comment in the original would be copied
     low, high, step = QUALITIES[0], QUALITIES[-1], 2
     tried = []

@@ -54,9 +54,7 @@ def read_pairs(label_dir: Path, result_dir: Path, *, missing_as_empty: bool = Fa
             f"{result_dir}: no file has the name of one in {label_dir} (such as {min(labels)}.txt); "
             "name each result after its frame"
         )
-    paired = Paired(
-        without_result=sorted(labels.keys() - results), without_label=sorted(results.keys() - labels)
-    )
+    paired = Paired(without_result=sorted(labels.keys() - results), without_label=sorted(results.keys() - labels))
     names = sorted(labels if missing_as_empty else labels.keys() & results)
     tracking = next((kind for name in names if (kind := is_sequence(labels[name])) is not None), False)
     for name in names:

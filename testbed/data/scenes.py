@@ -106,9 +106,7 @@ class _Scene:
     def draw_house(self, x: float, z: float, side: int) -> None:
         rng = self.rng
         height = rng.uniform(4, 11)
-        plaster = _shade(
-            rng.choice([(214, 200, 176), (176, 112, 90), (200, 200, 204)]), rng.uniform(0.6, 1.1)
-        )
+        plaster = _shade(rng.choice([(214, 200, 176), (176, 112, 90), (200, 200, 204)]), rng.uniform(0.6, 1.1))
         self.wall((x, 0, z), (x, height, z + 8), _shade(plaster, 0.75))
         self.wall((x, 0, z), (x + side * 10, height, z), plaster)
         for floor in range(1, int(height) - 1, 3):
@@ -126,7 +124,7 @@ class _Scene:
             self.pen.ellipse((u - radius, v - radius, u + radius, v + radius), leaves)
 
     def draw_traffic(self) -> list[Label]:
-        """Paint cars from far to near. A map of which car owns each pixel tells how much of each is hidden."""
+        """Paint cars from far to near. A map of each pixel's owner tells how much of each is hidden."""
         rng = self.rng
         spots = [(lane, z) for lane in self.lanes for z in (9, 16, 23, 30, 37, 44)]
         cars = [
@@ -137,9 +135,7 @@ class _Scene:
         stencil = ImageDraw.Draw(owners)
         drawn = []
         for number, (z, x, lane) in enumerate(sorted(cars, reverse=True), start=1):
-            heading = (
-                rng.gauss(math.pi * (lane < 0), 0.06) if rng.random() < 0.85 else rng.uniform(0, math.tau)
-            )
+            heading = rng.gauss(math.pi * (lane < 0), 0.06) if rng.random() < 0.85 else rng.uniform(0, math.tau)
             outlines = self.draw_car(x, z, heading)
             for outline in outlines:
                 stencil.polygon(outline, number)
@@ -197,8 +193,10 @@ def _car_faces(paint: Colour, boot: float) -> list[tuple[list[Point], Colour]]:
         ([(0, belt, boot), (0, 1, back), (0.78, 1, back), (1, belt, boot)], end),
         ([(1, belt, 0.48), (0.78, 1, front), (0, 1, front), (0, belt, 0.48)], end),
         ([(0, 1, back), (0, 1, front), (0.78, 1, front), (0.78, 1, back)], paint),
-        ([(0.98, 0.64, boot + 0.12), (0.81, 0.94, back + 0.04), (0.81, 0.94, front), (0.98, 0.64, 0.38)], GLASS),
-        ([(0, 0.66, boot + 0.03), (0, 0.94, back - 0.03), (0.7, 0.94, back - 0.03), (0.84, 0.66, boot + 0.03)], GLASS),
+        ([(0.98, 0.64, boot + 0.12), (0.81, 0.94, back + 0.04),
+          (0.81, 0.94, front), (0.98, 0.64, 0.38)], GLASS),
+        ([(0, 0.66, boot + 0.03), (0, 0.94, back - 0.03),
+          (0.7, 0.94, back - 0.03), (0.84, 0.66, boot + 0.03)], GLASS),
         ([(0.88, 0.63, 0.45), (0.72, 0.95, 0.16), (0, 0.95, 0.16), (0, 0.63, 0.45)], GLASS),
         (wheel(-0.62, 0.2), (22, 22, 24)),
         (wheel(0.62, 0.2), (22, 22, 24)),

@@ -118,9 +118,7 @@ def _overlaps(truth: _Objects, found: _Objects, least: float, *, over_union: boo
         objects, detections, end = objects[more], detections[more], end[more]
         a, b = truth.box[objects], found.box[detections]
         shared = (np.minimum(a[:, 2:], b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])).clip(0).prod(axis=1)
-        whole = (
-            found.area[detections] + truth.area[objects] - shared if over_union else found.area[detections]
-        )
+        whole = found.area[detections] + truth.area[objects] - shared if over_union else found.area[detections]
         overlap = np.divide(shared, whole, out=np.zeros_like(shared), where=shared > 0)
         near = overlap > least
         pairs.append((objects[near], detections[near], overlap[near]))
@@ -135,9 +133,7 @@ def _match(cars: Array, detections: Array, order: Array, active: Array) -> tuple
     """
     spare, taken = active.tolist(), [0] * len(order)
     last, unmatched = -1, 0
-    for pair, car, detection in zip(
-        order.tolist(), cars[order].tolist(), detections[order].tolist(), strict=True
-    ):
+    for pair, car, detection in zip(order.tolist(), cars[order].tolist(), detections[order].tolist(), strict=True):
         if car != last:
             last, unmatched = car, -1
         taken[pair] = both = unmatched & spare[detection]
