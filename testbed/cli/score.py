@@ -1,5 +1,6 @@
 """`testbed score`: KITTI's 2D car AP of a folder of results."""
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -26,7 +27,11 @@ def score(
 
     if not 0 < iou < 1:
         raise InputError(f"--iou: {iou:g} is not between 0 and 1; KITTI uses 0.7 for cars")
-    paired = read_pairs(label_dir, result_dir, missing_as_empty=missing_as_empty)
+    gc.disable()  # labels form no cycles, and the collector would walk all of them again and again
+    try:
+        paired = read_pairs(label_dir, result_dir, missing_as_empty=missing_as_empty)
+    finally:
+        gc.enable()
     if (names := paired.without_result) and not missing_as_empty:
         _warn(
             f"left out {len(names)} label files with no result file, such as {names[0]}.txt; "

@@ -166,7 +166,7 @@ def _open_sequences(camera: Path, sequences: dict[str, Path]) -> Dataset:
 
 
 def _open_drives(root: Path, cameras: list[Path]) -> Dataset:
-    files = {}
+    files: dict[str, str] = {}
     for camera in cameras:
         raw = _child(camera, "data")
         if raw is None:

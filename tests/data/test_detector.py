@@ -1,7 +1,9 @@
 import contextlib
 import csv
 import io
+import runpy
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -113,3 +115,11 @@ def test_a_damaged_frame_gives_boxes_or_a_frame_error(detector, data, edits):
         damaged[place : place + 1] = replacement
     with contextlib.suppress(FrameError):
         assert detector(bytes(damaged)).shape[1] == 5
+
+
+def test_the_shipped_model_gives_the_same_boxes_as_the_recipes_network_in_torch(detector):
+    """Two sets of kernels agree, so the result does not rest on one CPU's instructions."""
+    in_torch = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "frame.py"))["eager_torch"]()
+    frame = encoded(draw_scene(0, 2)[0].convert("L").resize((640, 192)), "PNG")
+    assert len(detector(frame)) > 1
+    np.testing.assert_allclose(detector(frame), in_torch(frame).clip(0, [639, 191, 639, 191, 1]), atol=1e-3)
