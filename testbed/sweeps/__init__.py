@@ -1,0 +1,1 @@
+"""Sweeps: policies by parameters by seeds, with paired arrivals."""
