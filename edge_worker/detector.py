@@ -1,11 +1,11 @@
 """Runs an ONNX detector on encoded frames: decode, fit to the model's input, infer, map the boxes back."""
 
 import math
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -100,6 +100,10 @@ class OnnxDetector:
 
 
 def _open_session(path: Path) -> Any:
+    # Unless told otherwise before its import, ONNX Runtime starts a thread that sends Microsoft usage data.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     # With pools of one, ONNX Runtime starts no thread, and all the CPU time is the caller's.
     options.intra_op_num_threads = options.inter_op_num_threads = 1

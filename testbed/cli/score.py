@@ -1,6 +1,5 @@
 """`testbed score`: KITTI's 2D car AP of a folder of results."""
 
-import gc
 import json
 import sys
 from pathlib import Path
@@ -22,33 +21,30 @@ def score(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score detections by KITTI's protocol: 2D car AP over 40 recall points, in percent."""
-    from testbed.data.results import read_pairs
+    from testbed.data.results import find_files, read_pairs
     from testbed.data.scoring import DIFFICULTIES, RECALL_STEPS, Evaluation
 
     if not 0 < iou < 1:
         raise InputError(f"--iou: {iou:g} is not between 0 and 1; KITTI uses 0.7 for cars")
-    gc.disable()  # labels form no cycles, and the collector would walk all of them again and again
-    try:
-        paired = read_pairs(label_dir, result_dir, missing_as_empty=missing_as_empty)
-    finally:
-        gc.enable()
-    if (names := paired.without_result) and not missing_as_empty:
+    labels, results = find_files(label_dir, result_dir)
+    if names := results.keys() - labels:
+        _warn(f"left out {len(names)} result files with no label file, such as {min(names)}.txt")
+    if (names := labels.keys() - results) and not missing_as_empty:
         _warn(
-            f"left out {len(names)} label files with no result file, such as {names[0]}.txt; "
+            f"left out {len(names)} label files with no result file, such as {min(names)}.txt; "
             "--missing-as-empty counts their cars as missed"
         )
-    if names := paired.without_label:
-        _warn(f"left out {len(names)} result files with no label file, such as {names[0]}.txt")
-    if not any(found.kind == "car" for frame in paired.results for found in frame):
+        labels = {name: path for name, path in labels.items() if name in results}
+    evaluation = Evaluation(read_pairs(labels, results), iou)
+    if not evaluation.detected_cars:
         _warn("the results have no object of type Car")
-    evaluation = Evaluation(paired.labels, paired.results, iou)
     scores = {name: evaluation.score(name) for name in DIFFICULTIES}
     if few := [f"{name} has {score.cars}" for name, score in scores.items() if score.cars <= RECALL_STEPS]:
         _warn(f"KITTI's AP cannot reach 100 with {RECALL_STEPS} cars or fewer: {', '.join(few)}")
     if as_json:
         print(json.dumps({name: score.ap for name, score in scores.items()}))
         return
-    print(f"Car AP at IoU {iou:g}, {len(paired.labels)} frames")
+    print(f"Car AP at IoU {iou:g}, {evaluation.frames} frames")
     for name, result in scores.items():
         print(f"{name:<9}{result.ap:7.2f}  ({result.cars} cars)")
 

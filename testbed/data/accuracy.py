@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.data.labels import Label, as_labels
+from testbed.data.labels import as_labels
 from testbed.data.pool import Frame
-from testbed.data.scoring import Evaluation
+from testbed.data.scoring import Evaluation, Pair
 
 IOU = 0.5
 
@@ -23,14 +23,13 @@ def on_time_ap(
     Frame `i` came back in time `on_time[i]` times, with `detections[i]` in its JPEG's pixels, and did not
     `missed[i]` times. None when no frame that was used has a labelled car of that difficulty.
     """
-    labels: list[list[Label]] = []
-    results: list[list[Label]] = []
+    frames: list[Pair] = []
     weights: list[int] = []
     for index, (frame, delivered, lost) in enumerate(zip(pool, on_time, missed, strict=True)):
         if frame.labels is not None:
             to_label_pixels = np.array([*frame.scale, *frame.scale, 1], np.float32)
-            labels += [frame.labels, frame.labels]
-            results += [as_labels(detections[index] * to_label_pixels) if delivered else [], []]
+            found = as_labels(detections[index] * to_label_pixels) if delivered else []
+            frames += [(frame.labels, found), (frame.labels, [])]
             weights += [delivered, lost]
-    score = Evaluation(labels, results, IOU, weights).score("moderate")
+    score = Evaluation(frames, IOU, weights).score("moderate")
     return score.ap if score.cars else None

@@ -2,7 +2,6 @@
 
 import math
 import os
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -110,7 +109,7 @@ def _label(fields: list[str], path: str, line: int, scored: bool) -> Label:
         values = [_number(text, name, path, line) for text, name in zip(fields[1:], COLUMNS[1:], strict=False)]
     if scored and len(fields) < len(COLUMNS):
         raise InputError(f"{path}:{line}: no score in the last column; give the labels first and the results second")
-    kind = sys.intern(fields[0].strip("\"'").lower())
+    kind = fields[0].strip("\"'").lower()
     if not kind[:1].isalpha():  # an index column would otherwise shift every value without a sign
         raise InputError(f"{path}:{line}: type is {fields[0][:24]!r}; it must be a name such as Car")
     label = Label(kind, values[0], values[1], *values[3:7], *values[14:])

@@ -1,7 +1,8 @@
 """KITTI's 2D average precision for cars over 40 recall points, with the rules of its development kit."""
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from testbed.data.labels import Label
 
 Array = NDArray[Any]
+Pair = tuple[list[Label], list[Label]]  # one frame's labels and results
 RECALL_STEPS = 40
 
 
@@ -33,42 +35,40 @@ class Score(NamedTuple):
 
 
 class _Objects:
-    """The objects of all frames in one table, in frame order."""
+    """The objects of all frames as columns, from flat rows of: frame, is a car, and a label's numbers."""
 
-    def __init__(self, frames: Sequence[Sequence[Label]]) -> None:
-        self.frame = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
-        self.is_car = np.array([label.kind == "car" for frame in frames for label in frame], bool)
-        table = np.array([label[1:] for frame in frames for label in frame], float).reshape(-1, 7)
-        self.truncation, self.occlusion, self.box, self.score = (
-            table[:, 0],
-            table[:, 1],
-            table[:, 2:6],
-            table[:, 6],
-        )
+    def __init__(self, rows: "array[float]") -> None:
+        table = np.asarray(rows).reshape(-1, 9)
+        self.frame, self.is_car = table[:, 0].astype(np.intp), table[:, 1] > 0
+        self.truncation, self.occlusion = table[:, 2], table[:, 3]
+        self.box, self.score = table[:, 4:8], table[:, 8]
         self.height = self.box[:, 3] - self.box[:, 1]
         self.area = self.height * (self.box[:, 2] - self.box[:, 0])
 
 
 class Evaluation:
-    """Labels and results of the same frames, paired once and then scored at any difficulty.
+    """Each frame's labels and results, read once and then scored at any difficulty.
 
     A frame of weight `w` counts exactly as `w` copies of it would.
     """
 
-    def __init__(
-        self,
-        labels: Sequence[Sequence[Label]],
-        results: Sequence[Sequence[Label]],
-        iou: float,
-        weights: Sequence[int] | None = None,
-    ) -> None:
-        self._weights = np.ones(len(labels), np.int64) if weights is None else np.array(weights, np.int64)
-        self._truth = _Objects([[o for o in frame if o.kind in ("car", "van")] for frame in labels])
-        self._found = _Objects(results)
+    def __init__(self, frames: Iterable[Pair], iou: float, weights: Sequence[int] | None = None) -> None:
+        truth, regions, found = array("d"), array("d"), array("d")
+        by_kind = {"car": truth, "van": truth, "dontcare": regions}
+        self.frames = 0
+        for labels, results in frames:
+            for o in labels:
+                if o.kind in by_kind:
+                    by_kind[o.kind].fromlist([self.frames, o.kind == "car", *o[1:]])
+            for o in results:
+                found.fromlist([self.frames, o.kind == "car", *o[1:]])
+            self.frames += 1
+        self._weights = np.ones(self.frames, np.int64) if weights is None else np.array(weights, np.int64)
+        self._truth, self._found = _Objects(truth), _Objects(found)
+        self.detected_cars = int(self._found.is_car.sum())
         self._pairs = _overlaps(self._truth, self._found, iou, over_union=True)
-        regions = _Objects([[o for o in frame if o.kind == "dontcare"] for frame in labels])
         self._excused = np.zeros(len(self._found.frame), bool)
-        self._excused[_overlaps(regions, self._found, iou, over_union=False)[1]] = True
+        self._excused[_overlaps(_Objects(regions), self._found, iou, over_union=False)[1]] = True
 
     def score(self, difficulty: str) -> Score:
         limits, truth, found = DIFFICULTIES[difficulty], self._truth, self._found

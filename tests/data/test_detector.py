@@ -43,8 +43,8 @@ def test_it_scores_75_on_the_validation_drives(detector, kitti):
     with (kitti / "frames.csv").open() as file:
         names = [row["frame"] for row in csv.DictReader(file) if row["split"] == "val"]
     dataset = open_dataset(kitti)
-    results = [as_labels(detector(dataset.read(name))) for name in names]
-    assert Evaluation(list(map(dataset.labels, names)), results, 0.5).score("moderate").ap >= 75
+    frames = [(dataset.labels(name), as_labels(detector(dataset.read(name)))) for name in names]
+    assert Evaluation(frames, 0.5).score("moderate").ap >= 75
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def box(left, kind="car", height=50, score=1.0, occlusion=0):
 
 
 def ap(labels, results, difficulty="moderate"):
-    return Evaluation([labels] * 200, [results] * 200, 0.7).score(difficulty).ap
+    return Evaluation([(labels, results)] * 200, 0.7).score(difficulty).ap
 
 
 def test_a_missed_car_and_a_confident_false_alarm_each_halve_the_ap():
@@ -54,8 +54,8 @@ def test_a_weight_counts_as_that_many_copies_of_the_frame(seed, weights):
     rng = random.Random(seed)
     frames = [(crowd(rng), crowd(rng)) for _ in weights]
     copies = [frame for frame, weight in zip(frames, weights, strict=True) for _ in range(weight)]
-    weighted = Evaluation(*zip(*frames, strict=True), 0.5, weights)
-    repeated = Evaluation([frame[0] for frame in copies], [frame[1] for frame in copies], 0.5)
+    weighted = Evaluation(frames, 0.5, weights)
+    repeated = Evaluation(copies, 0.5)
     assert weighted.score("moderate") == repeated.score("moderate")
 
 
