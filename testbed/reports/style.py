@@ -16,7 +16,9 @@ from typing import Any
 import matplotlib.style
 from matplotlib import cycler
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 COLUMN_IN = 3.5
 PAGE_IN = 7.16
@@ -68,10 +70,21 @@ def panels(
 
 def render(figure: Figure, kind: str) -> bytes:
     """The figure as "pdf", "svg" or "png". The same figure gives the same bytes."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis) if axis.get_scale() == "log"):
+        _label_plainly(axis)
     file = io.BytesIO()
     figure.savefig(file, format=kind, dpi=200, metadata=_UNDATED.get(kind))
     figure.set_layout_engine("none")  # the layout is worked out once, whatever the number of formats
     return file.getvalue()
+
+
+def _label_plainly(axis: Axis) -> None:
+    """Matplotlib labels a logarithmic axis with mathtext, which is off."""
+    least, most = sorted(axis.get_view_interval())
+    if most < 100 * least:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 class Looks:
