@@ -1,32 +1,46 @@
 """Run an edge-offloading policy in a simulator, on local workers or on Kubernetes.
 
-Names are imported on first use, so that the command line starts at once.
+Names are imported on first use, and the Gymnasium environments are registered once Gymnasium is imported, so that
+the command line starts at once.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
     from testbed.api import run
     from testbed.engine.ledger import Lane
     from testbed.engine.views import Option, SplitView, TaskView
     from testbed.errors import InputError, PolicyError, RunError
+    from testbed.gym.adapter import GymPlacement, GymSplit
     from testbed.policy.interface import Placement, Setting, Split
+    from testbed.request import Cluster
     from testbed.results.records import JobRecord, TaskRecord
     from testbed.results.run import Run
     from testbed.scenario import Scenario, load_scenario
+    from testbed.sweeps.results import Sweep
+    from testbed.sweeps.runner import sweep
 
 _HOMES = {
     "api": ("run",),
     "engine.ledger": ("Lane",),
     "engine.views": ("Option", "SplitView", "TaskView"),
     "errors": ("InputError", "PolicyError", "RunError"),
+    "gym.adapter": ("GymPlacement", "GymSplit"),
+    "request": ("Cluster",),
     "policy.interface": ("Placement", "Setting", "Split"),
     "results.records": ("JobRecord", "TaskRecord"),
     "results.run": ("Run",),
     "scenario": ("Scenario", "load_scenario"),
+    "sweeps.results": ("Sweep",),
+    "sweeps.runner": ("sweep",),
 }
 __all__ = [
+    "Cluster",
+    "GymPlacement",
+    "GymSplit",
     "InputError",
     "JobRecord",
     "Lane",
@@ -39,10 +53,12 @@ __all__ = [
     "Setting",
     "Split",
     "SplitView",
+    "Sweep",
     "TaskRecord",
     "TaskView",
     "load_scenario",
     "run",
+    "sweep",
 ]
 
 
@@ -51,3 +67,18 @@ def __getattr__(name: str) -> Any:
         if name in names:
             return getattr(import_module(f"testbed.{home}"), name)
     raise AttributeError(f"module 'testbed' has no attribute {name!r}")
+
+
+def _register(gymnasium: Any) -> None:
+    for name in ("Placement", "Split"):
+        # Unwrapped, so that action_masks() is in reach. The environments enforce reset() themselves.
+        gymnasium.register(
+            f"testbed/{name}-v0",
+            f"testbed.gym.environments:{name}Env",
+            vector_entry_point=f"testbed.gym.environments:{name.lower()}s",
+            order_enforce=False,
+            disable_env_checker=True,
+        )
+
+
+register_post_import_hook(_register, "gymnasium")

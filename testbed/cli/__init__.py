@@ -10,6 +10,7 @@ import typer
 from testbed.cli.detect import detect
 from testbed.cli.run import run
 from testbed.cli.score import score
+from testbed.cli.sweep import sweep
 from testbed.errors import InputError, RunError
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run)
+app.command()(sweep)
 app.command()(detect)
 app.command()(score)
 

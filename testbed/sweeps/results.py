@@ -34,8 +34,10 @@ class SweepInfo(Struct, kw_only=True):
     """How many there will be."""
     started: str = ""
     versions: dict[str, str] = field(default_factory=dict)
-    fingerprints: dict[str, str] = field(default_factory=dict)
-    """A hash of each thing that decides the results, under the name that a refusal to resume shows."""
+    latency: str = "real"
+    """Or "paper", if latency, drops and throughput follow the rail paper's formula."""
+    fingerprints: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Hashes of what decides the results: under each policy's label, and under "" for all of them."""
 
 
 class Finished(Struct):

@@ -1,0 +1,196 @@
+"""From a name or a file, plus overrides, to a checked plan."""
+
+import json
+from collections.abc import Mapping
+from contextlib import chdir
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from testbed.errors import InputError, suggest
+from testbed.policy.loading import Recipe, recipe_of
+from testbed.policy.player import Player
+from testbed.recording import Recorder
+from testbed.request import Request
+from testbed.results.summary import Summary
+from testbed.scenario import Scenario, load_scenario
+from testbed.scenario.documents import read_yaml, validated
+from testbed.sweeps.plan import Contender, Plan, Point, load_policy
+from testbed.sweeps.schema import SweepFile
+
+MAX_POINTS = 10_000
+MAX_CELLS = 1_000_000
+_TRIED_POINTS = 25
+_TRAIN = "train."
+
+
+def shipped_sweeps() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.yaml"))}
+
+
+def load_plan(source: str | Path | None, **overrides: Any) -> tuple[Plan, dict[int, Recipe]]:
+    """The plan, and its policies by their place in it.
+
+    `overrides` replace the file's keys, but `settings` adds to the file's; None leaves a key alone. Their paths
+    are relative to the current folder. `scenario` may be an object, and `policies` as `testbed.run` takes them.
+    """
+    document, home = _read(source)
+    place = str(source or "sweep")
+    given = {key: value for key, value in overrides.items() if value is not None}
+    homes = {key: Path.cwd() if key in given else home for key in SweepFile.model_fields}
+    extra = dict(given.pop("settings", {}))
+    scenario = given.pop("scenario") if isinstance(given.get("scenario"), Scenario) else None
+    in_memory = _set_aside(given) if "policies" in given else {}
+    spec = validated(SweepFile, document | _plain(given), place)
+    try:
+        recipes, contenders = {}, []
+        for index, entry in enumerate(spec.policies):
+            folder = str(homes["policies"])
+            recipes[index] = in_memory.get(index) or load_policy(entry.policy, folder, entry.label)
+            contenders.append(Contender(recipes[index].label, "" if index in in_memory else entry.policy, folder))
+        plan = Plan(
+            name=spec.name,
+            description=spec.description,
+            parameters=list(spec.parameters),
+            points=_points(spec, scenario, _plain(extra), homes | {"settings": home}),
+            policies=contenders,
+            seeds=spec.seeds.listed(),
+            backend=spec.backend,
+            dilation=spec.dilation,
+            dataset=spec.dataset and str(homes["dataset"] / Path(spec.dataset).expanduser()),
+            workload=spec.workload if spec.workload == "detector" else str(homes["workload"] / spec.workload),
+            latency=spec.latency,
+        )
+        _try_out(plan, recipes)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    return plan, recipes
+
+
+def _read(source: str | Path | None) -> tuple[dict[str, Any], Path]:
+    if source is None:
+        return {"name": "sweep"}, Path.cwd()
+    shipped = shipped_sweeps()
+    path = shipped.get(str(source)) or Path(source).expanduser()
+    if not path.exists():
+        raise InputError(f'there is no sweep or file "{source}"; {suggest(str(source), shipped)}')
+    return {"name": path.stem} | read_yaml(path), path.absolute().parent
+
+
+def _plain(value: Any) -> Any:
+    """Ranges, arrays and paths as a file would hold them."""
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(inner) for inner in value]
+    if isinstance(value, Path):
+        return str(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _set_aside(given: dict[str, Any]) -> dict[int, Recipe]:
+    """Take classes and objects out of `given["policies"]`, leaving their labels."""
+    policies = given["policies"]
+    if isinstance(policies, str):
+        return {}
+    if isinstance(policies, Mapping):
+        labelled = list(policies.items())
+    else:
+        labelled = [(None, policy) for policy in (policies if isinstance(policies, list) else [policies])]
+    in_memory, given["policies"] = {}, []
+    for index, (label, policy) in enumerate(labelled):
+        if not isinstance(policy, str | dict):
+            recipe = recipe_of(policy)
+            in_memory[index] = Recipe(str(label or recipe.label), recipe.placement, recipe.split)
+            policy = recipe.label
+        given["policies"].append(policy if isinstance(policy, dict) else {"policy": policy, "label": label})
+    return in_memory
+
+
+def _shown(value: Any) -> Any:
+    """A table's cell holds a number or text."""
+    return value if isinstance(value, int | float | str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _check_parameters(spec: SweepFile) -> None:
+    keys = [name for key, axis in spec.parameters.items() for name in (key, *axis.along)]
+    for key in keys:
+        if keys.count(key) > 1:
+            raise InputError(f"parameters: {key} is varied twice; keep one")
+        if key in Summary.__struct_fields__ and key != "scenario":
+            raise InputError(f"parameters.{key}: the results have a column of that name; vary the scenario's keys")
+        if key.startswith(_TRAIN) and spec.train is None:
+            raise InputError(f"parameters.{key}: nothing is trained; add the line train: {{}}")
+    for key, axis in spec.parameters.items():
+        if len(set(map(_shown, axis.values))) < len(axis.values):
+            raise InputError(f"parameters.{key}: a value is listed twice; keep one")
+    for index, entry in enumerate(spec.policies):
+        for key, values in entry.only.items():
+            if key not in spec.parameters:
+                raise InputError(f'policies[{index}].only: "{key}" is not a parameter; {suggest(key, spec.parameters)}')
+            if strays := [value for value in values if value not in spec.parameters[key].values]:
+                raise InputError(f"policies[{index}].only: {key} is never {strays[0]}")
+    points = prod(len(axis.values) for axis in spec.parameters.values())
+    if points > MAX_POINTS:
+        raise InputError(f"parameters: {points} combinations, over the limit of {MAX_POINTS}")
+    if (cells := points * len(spec.policies) * len(spec.seeds.listed())) > MAX_CELLS:
+        raise InputError(f"{cells} cells, over the limit of {MAX_CELLS}; divide the sweep")
+
+
+def _points(spec: SweepFile, given: Scenario | None, extra: dict[str, Any], homes: dict[str, Path]) -> list[Point]:
+    _check_parameters(spec)
+    axes = [
+        [{key: value} | {name: more[row] for name, more in axis.along.items()} for row, value in enumerate(axis.values)]
+        for key, axis in spec.parameters.items()
+    ]
+    points: list[Point] = []
+    bases: dict[str, Scenario] = {}
+    for combination in product(*axes):
+        values = {key: value for part in combination for key, value in part.items()}
+        if clashes := values.keys() & extra.keys():
+            raise InputError(f"{min(clashes)} is one of the sweep's parameters, so it cannot be set as well")
+        source = str(values.get("scenario", spec.scenario))
+        if source not in bases:
+            with chdir(homes["parameters" if "scenario" in values else "scenario"]):
+                bases[source] = load_scenario(source if given is None or "scenario" in values else given)
+            if len({base.name for base in bases.values()}) < len(bases):
+                raise InputError(f'parameters.scenario: two scenarios have the name "{bases[source].name}"; rename one')
+        changes = {key: value for key, value in values.items() if key != "scenario" and not key.startswith(_TRAIN)}
+        # All at once, since settings such as jobs.arrivals and jobs.file are valid only together.
+        settings = _anchored(spec.settings, homes["settings"]) | extra | _anchored(changes, homes["parameters"])
+        scenario = load_scenario(bases[source], settings)
+        tuning = {key.removeprefix(_TRAIN): value for key, value in values.items() if key.startswith(_TRAIN)}
+        points.append(
+            Point(
+                {key: scenario.name if key == "scenario" else _shown(value) for key, value in values.items()},
+                scenario.model_dump(mode="json"),
+                None if spec.train is None else spec.train | tuning,
+                [i for i, entry in enumerate(spec.policies) if all(values[k] in v for k, v in entry.only.items())],
+            )
+        )
+    return points
+
+
+def _anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    anchored = {}
+    for key, value in settings.items():
+        if str(key).rpartition(".")[2] == "file" and isinstance(value, str):
+            value = str(folder / value)
+        anchored[key] = _anchored(value, folder) if isinstance(value, dict) else value
+    return anchored
+
+
+def _try_out(plan: Plan, recipes: dict[int, Recipe]) -> None:
+    """Start the policies on points spread over the sweep, so that a misfit shows now and not in the night."""
+    dataset = None if plan.dataset is None else Path(plan.dataset)
+    Request(plan.points[0].load(), list(recipes.values()), plan.backend, plan.seeds[0], plan.dilation, dataset)
+    if plan.backend != "sim" and (plan.latency == "paper" or plan.points[0].train is not None):
+        raise InputError(f"{'latency: paper' if plan.latency == 'paper' else 'train'} needs the backend sim")
+    for point in plan.points[:: -max(1, len(plan.points) // _TRIED_POINTS)]:
+        scenario = point.load()
+        for recipe in (recipes[index] for index in point.policies):
+            if plan.latency == "paper" and (recipe.placement or not recipe.split or len(scenario.jobs.tasks) > 1):
+                raise InputError(f"latency: paper is for splits alone and one-task jobs, not {recipe.label} here")
+            if point.train is None:
+                Recorder(Player(recipe, scenario, plan.seeds[0]), "sim")
