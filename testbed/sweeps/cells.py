@@ -25,9 +25,7 @@ class Simulator:
         point, recipe = self.plan.points[cell.point], self.recipes[cell.policy]
         play = simulate_by_formula if self.plan.latency == "paper" else simulate
         try:
-            summary = play(
-                point.load(), recipe, cell.seed
-            )
+            summary = play(point.load(), recipe, cell.seed)
         except (InputError, RunError) as error:
             raise type(error)(f"{error} (in the cell {self.plan.describe(cell)})") from error.__cause__
         return msgspec.json.encode(Finished(index, point.parameters, summary))

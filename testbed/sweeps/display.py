@@ -81,10 +81,8 @@ def show(sweep: Sweep, as_json: bool) -> None:
         console = plain_console()
         console.print(f"{info.name}: {info.scenario} on {info.backend}, means over seeds", style="bold")
         console.print(_means(sweep))
-        how = (
-            "measured" if info.backend != "sim" else "simulated" if info.latency == "real" else "by the paper's formula"
-        )
-        console.print(f"Latency is {how}. Energy is estimated.")
+        how = "simulated" if info.latency == "real" else "by the rail paper's formula"
+        console.print(f"Latency is {how if info.backend == 'sim' else 'measured'}. Energy is estimated.")
     if failed := sum(cell.summary.failed for cell in sweep.finished):
         errors.print(f"{failed} jobs failed, and are left out of latency, energy and cost.")
     if untrusted := [cell.summary for cell in sweep.finished if not cell.summary.trusted]:

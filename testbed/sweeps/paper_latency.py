@@ -39,14 +39,11 @@ class _Judge(Split):
         if job.latency_s is None or task is None or not met:
             return job
         waits_s, speeds_hz = zip(*(met[name] for name in task.servers), strict=True)
-        slowest_s = max(
-            task.cycles * ratio / speed for ratio, speed in zip(task.requested_split, speeds_hz, strict=True)
-        )
+        slowest_s = max(task.cycles * ratio / hz for ratio, hz in zip(task.requested_split, speeds_hz, strict=True))
         latency_s = max(waits_s) + slowest_s + task.upload_s
         cost = weighted_cost(latency_s, job.energy_j, self.weights.time, self.weights.energy)
-        return replace(
-            job, latency_s=latency_s, cost=cost, outcome="on_time" if latency_s <= job.deadline_s else "late"
-        )
+        outcome = "on_time" if latency_s <= job.deadline_s else "late"
+        return replace(job, latency_s=latency_s, cost=cost, outcome=outcome)
 
 
 def simulate_by_formula(scenario: Scenario, recipe: Recipe, seed: int) -> Summary:

@@ -23,7 +23,7 @@ class Entry(Section):
     """As after --policy. Files are relative to the sweep file."""
     label: Name | None = None
     """Its name in the results."""
-    only: dict[str, Values] = {}
+    only: dict[str, Values] = Field(default_factory=dict)
     """Run it only at these values of these parameters."""
 
 
@@ -31,7 +31,7 @@ class Axis(Section):
     """The values of one parameter."""
 
     values: Values
-    along: dict[str, Values] = {}
+    along: dict[str, Values] = Field(default_factory=dict)
     """Keys that change together with it, each with as many values."""
 
     @model_validator(mode="after")
@@ -79,12 +79,12 @@ class SweepFile(Section):
     description: str = ""
     scenario: Annotated[str, Field(min_length=1)] = "dsso"
     """A shipped scenario, or a file relative to the sweep file."""
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field(default_factory=dict)
     """Changes to the scenario for every cell, as with --set."""
     policies: Annotated[
         list[Annotated[Entry, _short_for("policy")]], Field(min_length=1, max_length=100), BeforeValidator(_entries)
     ]
-    parameters: dict[str, Annotated[Axis, _short_for("values")]] = {}
+    parameters: dict[str, Annotated[Axis, _short_for("values")]] = Field(default_factory=dict)
     """Keys of the scenario, each with its values. Every combination is run."""
     seeds: Annotated[Seeds, BeforeValidator(_seeds)] = Field(default_factory=Seeds)
     """A count from 0, a list, or {first, count}."""
