@@ -20,6 +20,9 @@ def sweep(
     seeds: Annotated[int | None, typer.Option(metavar="N", help="Seeds 0 to N-1, in place of the file's.")] = None,
     settings: o.Settings = None,
     duration: o.Duration = None,
+    latency: Annotated[
+        str | None, typer.Option(metavar="real|paper", help="paper: judge jobs by the rail paper's formula.")
+    ] = None,
     dilation: o.Dilation = None,
     dataset: o.Dataset = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Simulator processes [default: one a core].")] = None,
@@ -47,7 +50,14 @@ def sweep(
         return
     changes = parse_settings(settings or []) | ({} if duration is None else {"duration": duration})
     plan, recipes = load_plan(
-        source, backend=backend, policies=policy, seeds=seeds, settings=changes, dilation=dilation, dataset=dataset
+        source,
+        backend=backend,
+        policies=policy,
+        seeds=seeds,
+        settings=changes,
+        latency=latency,
+        dilation=dilation,
+        dataset=dataset,
     )
     folder, cluster = out or default_folder(plan), Cluster(kubeconfig, context, namespace, image, pull_policy)
     try:

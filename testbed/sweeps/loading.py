@@ -16,9 +16,11 @@ from testbed.request import Request
 from testbed.results.summary import Summary
 from testbed.scenario import Scenario, load_scenario
 from testbed.scenario.documents import read_yaml, validated
+from testbed.scenario.loading import SHORTHANDS
 from testbed.sweeps.plan import Contender, Plan, Point, load_policy
 from testbed.sweeps.schema import SweepFile
 
+MAX_KEYS = 100
 MAX_POINTS = 10_000
 MAX_CELLS = 1_000_000
 _TRIED_POINTS = 25
@@ -50,7 +52,7 @@ def load_plan(source: str | Path | None, **overrides: Any) -> tuple[Plan, dict[i
             recipes[index] = in_memory.get(index) or load_policy(entry.policy, folder, entry.label)
             contenders.append(Contender(recipes[index].label, "" if index in in_memory else entry.policy, folder))
         plan = Plan(
-            name=spec.name,
+            name=spec.name + ("-paper-latency" if spec.latency == "paper" else ""),
             description=spec.description,
             parameters=list(spec.parameters),
             points=_points(spec, scenario, _plain(extra), homes | {"settings": home}),
@@ -113,10 +115,16 @@ def _shown(value: Any) -> Any:
     return value if isinstance(value, int | float | str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
+def _meaning(key: str) -> str:
+    return "servers.count" if key == "servers" else SHORTHANDS.get(key, key)
+
+
 def _check_parameters(spec: SweepFile) -> None:
     keys = [name for key, axis in spec.parameters.items() for name in (key, *axis.along)]
+    if len(keys) > MAX_KEYS:
+        raise InputError(f"parameters: {len(keys)} keys, over the limit of {MAX_KEYS}")
     for key in keys:
-        if keys.count(key) > 1:
+        if [_meaning(other) for other in keys].count(_meaning(key)) > 1:
             raise InputError(f"parameters: {key} is varied twice; keep one")
         if key in Summary.__struct_fields__ and key != "scenario":
             raise InputError(f"parameters.{key}: the results have a column of that name; vary the scenario's keys")
@@ -148,7 +156,7 @@ def _points(spec: SweepFile, given: Scenario | None, extra: dict[str, Any], home
     bases: dict[str, Scenario] = {}
     for combination in product(*axes):
         values = {key: value for part in combination for key, value in part.items()}
-        if clashes := values.keys() & extra.keys():
+        if clashes := set(map(_meaning, values)) & set(map(_meaning, extra)):
             raise InputError(f"{min(clashes)} is one of the sweep's parameters, so it cannot be set as well")
         source = str(values.get("scenario", spec.scenario))
         if source not in bases:
@@ -158,8 +166,9 @@ def _points(spec: SweepFile, given: Scenario | None, extra: dict[str, Any], home
                 raise InputError(f'parameters.scenario: two scenarios have the name "{bases[source].name}"; rename one')
         changes = {key: value for key, value in values.items() if key != "scenario" and not key.startswith(_TRAIN)}
         # All at once, since settings such as jobs.arrivals and jobs.file are valid only together.
-        settings = _anchored(spec.settings, homes["settings"]) | extra | _anchored(changes, homes["parameters"])
-        scenario = load_scenario(bases[source], settings)
+        later = extra | _anchored(changes, homes["parameters"])
+        earlier = {key: value for key, value in _anchored(spec.settings, homes["settings"]).items() if key not in later}
+        scenario = load_scenario(bases[source], earlier | later)
         tuning = {key.removeprefix(_TRAIN): value for key, value in values.items() if key.startswith(_TRAIN)}
         points.append(
             Point(

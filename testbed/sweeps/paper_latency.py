@@ -18,40 +18,48 @@ from testbed.results.summary import Summary, Tally
 from testbed.scenario import Scenario
 
 
+def paper_latency_s(
+    cycles: float, ratios: Sequence[float], waits_s: Sequence[float], speeds_hz: Sequence[float], transfer_s: float
+) -> float:
+    """Rail eqs. 1 to 5: the longest wait among the servers, used or not, plus the longest part, plus the upload."""
+    return max(waits_s) + max(cycles * ratio / hz for ratio, hz in zip(ratios, speeds_hz, strict=True)) + transfer_s
+
+
 class _Judge(Split):
-    """Passes decisions on to the real policy, and notes the queues that each one met."""
+    """Passes decisions on to the real policy, and notes the queues that each one met. A job is one task."""
 
     def __init__(self, policy: Split, scenario: Scenario) -> None:
         self.policy, self.weights, self.tally = policy, scenario.weights, Tally()
-        self.met: dict[int, dict[str, tuple[float, float]]] = {}
+        self.queues: dict[int, dict[str, tuple[float, float]]] = {}
+        self.latencies_s: dict[int, float] = {}
 
     def split(self, task: SplitView) -> Sequence[float] | NDArray[np.floating] | Lane:
         lanes = [*task.servers, task.nearest] if task.nearest else task.servers
-        self.met[task.job] = {lane.name: (lane.wait_s, lane.speed_hz) for lane in lanes}
+        self.queues[task.id] = {lane.name: (lane.wait_s, lane.speed_hz) for lane in lanes}
         return self.policy.split(task)
 
-    def judge(self, tasks: list[TaskRecord], jobs: list[JobRecord]) -> None:
-        """With one task to a job, a job's record comes in the same batch as its task's."""
-        task_of = {task.job: task for task in tasks}
-        self.tally.add([self._judged(job, task_of.get(job.job), self.met.pop(job.job, {})) for job in jobs])
+    def task_done(self, task: TaskRecord) -> None:
+        if (met := self.queues.pop(task.id, None)) and task.outcome != "failed":
+            waits_s, speeds_hz = zip(*(met[name] for name in task.servers), strict=True)
+            transfer_s = task.retry_s + task.radio_wait_s + task.upload_s
+            ratios = task.requested_split
+            self.latencies_s[task.job] = paper_latency_s(task.cycles, ratios, waits_s, speeds_hz, transfer_s)
 
-    def _judged(self, job: JobRecord, task: TaskRecord | None, met: dict[str, tuple[float, float]]) -> JobRecord:
-        if job.latency_s is None or task is None or not met:
-            return job
-        waits_s, speeds_hz = zip(*(met[name] for name in task.servers), strict=True)
-        slowest_s = max(task.cycles * ratio / hz for ratio, hz in zip(task.requested_split, speeds_hz, strict=True))
-        latency_s = max(waits_s) + slowest_s + task.upload_s
-        cost = weighted_cost(latency_s, job.energy_j, self.weights.time, self.weights.energy)
-        outcome = "on_time" if latency_s <= job.deadline_s else "late"
-        return replace(job, latency_s=latency_s, cost=cost, outcome=outcome)
+    def job_done(self, job: JobRecord) -> None:
+        if (latency_s := self.latencies_s.pop(job.job, None)) is not None:
+            cost = weighted_cost(latency_s, job.energy_j, self.weights.time, self.weights.energy)
+            outcome = "on_time" if latency_s <= job.deadline_s else "late"
+            job = replace(job, latency_s=latency_s, cost=cost, outcome=outcome)
+        self.tally.add([job])
 
 
 def simulate_by_formula(scenario: Scenario, recipe: Recipe, seed: int) -> Summary:
-    """Eqs. 1 to 5: the longest wait among the candidates, used or not, plus the longest part, plus the upload."""
     player = Player(recipe, scenario, seed)
     assert player.split is not None
+    assert recipe.split is not None
     player.split = judge = _Judge(player.split, scenario)
-    recorder = Recorder(player, "sim", on_records=judge.judge)
+    player.made.append((recipe.split, judge))
+    recorder = Recorder(player, "sim")
     recorder.play()
     recorder.tally = judge.tally
     return recorder.summary()
