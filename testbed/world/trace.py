@@ -77,7 +77,7 @@ def _lines(file: TextIO) -> Iterator[str]:
     for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
             raise InputError(f"line {number} is longer than the limit of {MAX_LINE} characters")
-        yield "\n" if line.startswith("#") else line
+        yield "\n" if line.startswith(("# ", "#\n")) else line  # not a spreadsheet's #VALUE!
 
 
 def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
@@ -88,8 +88,9 @@ def _header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
         names = [re.sub(r"[\s_()\[\]-]+", "_", cell.lower()).strip("_") for cell in cells]
         if any(name in COLUMNS for name in names):
             for name in names:
-                if name and name not in COLUMNS and not name.startswith("#"):
-                    way_out = f"{suggest(name, COLUMNS)} (a column whose name starts with # is skipped)"
+                # While one of ours is missing, an unknown column may be that one, misspelt.
+                if name and name not in COLUMNS and not name.startswith("#") and not set(COLUMNS) <= set(names):
+                    way_out = f"{suggest(name, COLUMNS)} (or call it #{name:.40} to skip it)"
                     raise InputError(f'line {number}: unknown column "{name:.40}"; {way_out}')
                 if name in COLUMNS and names.count(name) > 1:
                     raise InputError(f"line {number}: there are two columns {name}; keep one")

@@ -38,7 +38,7 @@ def read(tmp_path_factory):
         PLAIN.replace(",", "\t"),
         PLAIN.replace(",", " , "),
         "Arrivals, day one\n\n# a note\n" + PLAIN.replace("\n", "\n,,,\n"),
-        ',Deadline (s),TIME_S,Size Mbit,terminal,#id\n0,1.25,2e0,NaN,1.0,a\n1,,"0.5",1.65E+1,2,b',
+        ',Deadline (s),TIME_S,Size Mbit,terminal,remarks\n0,1.25,2e0,NaN,1.0,a\n1,,"0.5",1.65E+1,2,b',
     ],
 )
 def test_a_trace_reads_the_same_however_it_was_saved(read, text):
@@ -64,6 +64,7 @@ def test_rows_without_a_terminal_are_dealt_in_turn(read):
         ("time_s,deadline_s\n1,inf\n", "line 2: deadline_s"),
         ("time_s,terminal\n1,0\n", 'no terminal "0"'),
         ("time_s,terminal\n1,terminal-4\n", "terminal-1 ... terminal-3"),
+        ("time_s\n#VALUE!\n1\n", "line 2: time_s"),
         ("time_s\n1,5\n", "decimal comma"),
         ('time_s\n"1,500"\n', "ambiguous"),
         ("time_s;size_mbit\n1.500;2,5\n", "ambiguous"),

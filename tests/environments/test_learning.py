@@ -39,7 +39,6 @@ def test_a_stable_baselines3_agent_learns_to_beat_random_and_then_runs_live(tmp_
         before = costs()
         model.learn(6144)
         after = costs()
-    print(before.mean(), after.mean())
     assert (after.agent < after.chance).all()
     assert after.agent.mean() < 0.97 * before.agent.mean()  # an untrained network's even split beats chance too
 
