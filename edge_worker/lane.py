@@ -1,0 +1,90 @@
+"""One FIFO queue with a speed. Frames run on the lane's own thread; the event loop holds each reply until it is due."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from math import inf
+from time import thread_time
+
+from edge_worker.pacing import Pace
+from edge_worker.proto.worker_pb2 import Part, Reply
+from edge_worker.scheduling import WORK_SLICE_S, ask_for_slice
+from edge_worker.workload import FrameError, Workload
+
+
+def work_thread() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, initializer=ask_for_slice, initargs=(WORK_SLICE_S,))
+
+
+def perform(workload: Workload, frames: Sequence[bytes]) -> Reply:
+    """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker."""
+    reply = Reply()
+    started = thread_time()
+    try:
+        for frame in frames:
+            reply.detections.append(workload(frame).astype("<f4", copy=False).tobytes())
+    except Exception as error:
+        reply.error = "bad_frame" if isinstance(error, FrameError) else "workload_error"
+        reply.detail = ascii(str(error))[1:-1][:500]
+    reply.cpu_s = thread_time() - started
+    return reply
+
+
+class Lane:
+    def __init__(self, workload: Workload, send: Callable[[Part, Reply], None]) -> None:
+        self._workload, self._send = workload, send
+        self._loop = asyncio.get_running_loop()
+        self._thread = work_thread()
+        self._pace = Pace()
+        self._queue: deque[tuple[Part, float]] = deque()
+        self._free_s = -inf
+        self._alarm: asyncio.Future[None] | None = None
+        self._serving = self._loop.create_task(self._serve())
+
+    def add(self, part: Part, ready_s: float) -> None:
+        self._queue.append((part, ready_s))
+        if len(self._queue) == 1:
+            self._ring()
+
+    def rescale(self, at_s: float, factor: float) -> None:
+        self._pace.change(at_s, factor)
+        self._ring()
+
+    def close(self) -> None:
+        self._serving.cancel()
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def _ring(self) -> None:
+        if self._alarm is not None and not self._alarm.done():
+            self._alarm.set_result(None)
+
+    async def _sleep_until(self, time_s: float) -> None:
+        """Returns early when something changes, and before a long sleep ends: the kernel's slack grows with it."""
+        self._alarm = self._loop.create_future()
+        left_s = time_s - self._loop.time()
+        timer = self._loop.call_later(left_s * 0.99 if left_s > 0.1 else left_s, self._ring) if left_s < inf else None
+        await self._alarm
+        if timer:
+            timer.cancel()
+
+    async def _serve(self) -> None:
+        now = self._loop.time
+        while True:
+            while not self._queue:
+                await self._sleep_until(inf)
+            part, ready_s = self._queue[0]
+            # A part starts when the last one was due, not when it left, so lateness does not add up along a queue.
+            start_s = max(ready_s, self._free_s)
+            while now() < start_s:
+                await self._sleep_until(start_s)
+            reply = Reply()
+            if part.frames:
+                reply = await self._loop.run_in_executor(self._thread, perform, self._workload, part.frames)
+            nominal_s = part.fixed_s + part.stretch * max(0.0, reply.cpu_s - part.harness_cpu_s)
+            while (sent_s := now()) < (due_s := self._pace.due_s(start_s, nominal_s)):
+                await self._sleep_until(due_s)
+            self._free_s = due_s
+            reply.id, reply.paced_s, reply.busy_s = part.id, due_s - start_s, sent_s - start_s
+            self._queue.popleft()
+            self._send(part, reply)

@@ -1,0 +1,39 @@
+"""When a lane's work is due, at a speed that can change while it runs."""
+
+from collections import deque
+from math import inf
+
+
+class Pace:
+    """A lane's speed over time, as a factor of its nominal one."""
+
+    def __init__(self) -> None:
+        self.changes: deque[tuple[float, float]] = deque([(-inf, 1.0)])
+
+    def change(self, at_s: float, factor: float) -> None:
+        self.changes.append((max(at_s, self.changes[-1][0]), factor))
+
+    def due_s(self, start_s: float, nominal_s: float) -> float:
+        """When work that starts at `start_s` is done; infinite while the lane hangs. Starts never go back."""
+        changes = self.changes
+        while len(changes) > 1 and changes[1][0] <= start_s:
+            changes.popleft()
+        factor = changes[0][1]
+        for at_s, following in changes:
+            if at_s > start_s:
+                if factor and start_s + nominal_s / factor <= at_s:
+                    break
+                nominal_s -= (at_s - start_s) * factor
+                start_s, factor = at_s, following
+        return start_s + nominal_s / factor if factor else inf
+
+
+class SenderClock:
+    """Maps the sender's clock to ours by the quickest recent transit, so that a slow message is not a late start."""
+
+    def __init__(self) -> None:
+        self._offsets: deque[float] = deque(maxlen=24)
+
+    def local_s(self, sent_s: float, received_s: float) -> float:
+        self._offsets.append(received_s - sent_s)
+        return sent_s + min(self._offsets)

@@ -1,0 +1,79 @@
+"""One Work stream: its orders, its lanes and its replies."""
+
+import asyncio
+
+from edge_worker import limits
+from edge_worker.lane import Lane
+from edge_worker.pacing import SenderClock
+from edge_worker.proto.worker_pb2 import Orders, Part, Replies, Reply
+from edge_worker.workload import Workload
+
+
+class BadOrders(ValueError):
+    """The stream cannot go on."""
+
+
+class Shift:
+    def __init__(self, workload: Workload) -> None:
+        self._workload = workload
+        self._now = asyncio.get_running_loop().time
+        self._clock = SenderClock()
+        self._lanes: dict[str, Lane] = {}
+        self._held: dict[int, int] = {}
+        """The bytes of each part that is not answered yet."""
+        self._held_bytes = 0
+        self._replies: list[Reply] = []
+        self._news = asyncio.Event()
+
+    def take(self, orders: Orders) -> None:
+        received_s = self._now()
+        if not abs(orders.sent_s) < 1e10:
+            raise BadOrders("sent_s is not a clock reading")
+        if len(self._replies) > limits.MAX_HELD_PARTS:
+            raise BadOrders("replies are not being read")
+        sent_s = self._clock.local_s(orders.sent_s, received_s)
+        for change in orders.rescales:
+            if not (abs(change.delay_s) <= limits.MAX_SECONDS and 0 <= change.factor <= 1e9):
+                raise BadOrders("a rescale's delay or factor is out of range")
+            self._lane(change.lane).rescale(sent_s + change.delay_s, change.factor)
+        most = limits.MAX_SECONDS
+        for part in orders.parts:
+            if not (-most <= part.delay_s <= most and 0 <= part.fixed_s <= most and 0 <= part.harness_cpu_s <= most):
+                raise BadOrders(f"part {part.id}: a delay or duration is out of range")
+            if not 0 <= part.stretch <= 1e12 or part.id in self._held:
+                raise BadOrders(f"part {part.id}: its stretch is out of range, or its id is in use")
+            size = sum(map(len, part.frames))
+            if self._held_bytes + size > limits.MAX_HELD_BYTES or len(self._held) >= limits.MAX_HELD_PARTS:
+                self._post(Reply(id=part.id, error="refused", detail="the worker's queues are full"))
+                continue
+            self._held[part.id] = size
+            self._held_bytes += size
+            self._lane(part.lane).add(part, max(received_s, sent_s + part.delay_s))
+        if orders.ping:
+            self._news.set()
+
+    async def replies(self) -> Replies:
+        """Everything that has become due since the last call, as one message."""
+        await self._news.wait()
+        self._news.clear()
+        batch, self._replies = self._replies, []
+        return Replies(replies=batch)
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.close()
+
+    def _lane(self, name: str) -> Lane:
+        if name not in self._lanes:
+            if len(self._lanes) >= limits.MAX_LANES:
+                raise BadOrders(f"more than the limit of {limits.MAX_LANES} lanes")
+            self._lanes[name] = Lane(self._workload, self._finished)
+        return self._lanes[name]
+
+    def _finished(self, part: Part, reply: Reply) -> None:
+        self._held_bytes -= self._held.pop(part.id)
+        self._post(reply)
+
+    def _post(self, reply: Reply) -> None:
+        self._replies.append(reply)
+        self._news.set()

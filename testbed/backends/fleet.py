@@ -1,0 +1,39 @@
+"""What a live run needs from whoever starts its workers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from testbed.scenario.layout import TERMINALS_WORKER, lay_out
+from testbed.scenario.schema import Scenario
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    address: str
+    node: str
+    """Workers on one node share its cores."""
+
+
+class Fleet(Protocol):
+    """Methods block, may be called from several threads at once, and raise `RunError` with the way out."""
+
+    token: str
+    """What the workers expect of their own run."""
+
+    def endpoint(self, worker: str) -> Endpoint:
+        """Where the worker's current instance serves, once it does."""
+
+    def replace(self, worker: str) -> None:
+        """Really kill the worker's current instance, if it still lives, and have a new one started."""
+
+    def enforce(self, shares: Mapping[str, float]) -> dict[str, float]:
+        """Cap each worker's CPU at its share of a core plus headroom. Returns the caps asked for, if any."""
+
+    def usable_cores(self, node: str, schedulable: int) -> float:
+        """How many cores a node has for the run, given how many its workers may be scheduled on."""
+
+
+def worker_names(scenario: Scenario) -> list[str]:
+    """Every server, and one more for the terminals' CPUs if they have any."""
+    return [*lay_out(scenario).servers, *[TERMINALS_WORKER] * bool(scenario.terminals.clock_ghz)]

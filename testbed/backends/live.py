@@ -1,0 +1,288 @@
+"""The backend that says when parts finish by having workers do them. It runs on the engine's thread."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import count
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import Any
+
+from msgspec import Struct
+
+from edge_worker.limits import MAX_MESSAGE_BYTES
+from edge_worker.proto import worker_pb2 as pb
+from testbed.backends.connection import Stream, complete, io_loop
+from testbed.backends.crew import Crew
+from testbed.backends.frames import Frames, frame_count
+from testbed.backends.trust import Audit, Timing
+from testbed.engine.agenda import Agenda, Backend
+from testbed.engine.ledger import Lane, Measured, Part
+from testbed.errors import RunError
+
+WINDOW_BYTES = 6 * 2**20
+WINDOW_PARTS = 256
+"""What is sent ahead to one lane. The rest of a long queue waits here, as frame numbers."""
+_BATCH_BYTES = 2**20
+_LEAD_S = 0.05
+
+
+class _Flight(Struct, eq=False):
+    part: Part
+    first: int
+    frames: int
+    decision_s: float
+    stretch: float = 0.0
+    harness_cpu_s: float = 0.0
+
+
+class _Window:
+    """A lane's parts on their way."""
+
+    __slots__ = ("bytes", "held", "ideal_s", "parts")
+
+    def __init__(self) -> None:
+        self.held: deque[_Flight] = deque()
+        self.bytes = self.parts = 0
+        self.ideal_s = 0.0
+
+
+class LiveBackend(Backend):
+    live = True
+
+    def __init__(self, crew: Crew, dilation: float, measured: bool, audit: Audit) -> None:
+        self.crew, self.dilation, self.measured, self.audit = crew, dilation, measured, audit
+        self.frames = Frames(crew.pool)
+        self._origin_s = 0.0
+        self._streams: dict[str, Stream] = {}
+        self._inbox: SimpleQueue[tuple[Callable[..., None], tuple[Any, ...]]] = SimpleQueue()
+        self._outbox: list[tuple[Stream, pb.Orders]] = []
+        self._drafts: dict[str, tuple[pb.Orders, int]] = {}
+        self._flights: dict[int, _Flight] = {}
+        self._ids = count()
+        self._repairs: set[asyncio.Task[None]] = set()
+        self._opened: list[Stream] = []
+        self._stopped = False
+
+    def attach(
+        self,
+        agenda: Agenda,
+        lanes: Sequence[Lane],
+        finished: Callable[[Part], None],
+        reachable: Callable[[tuple[str, bool, str]], None],
+    ) -> None:
+        super().attach(agenda, lanes, finished, reachable)
+        self._reachable = reachable
+        self._windows = {lane: _Window() for lane in lanes}
+
+    def start(self) -> None:
+        """Open a stream to every worker and start the clock."""
+
+        async def open_all() -> list[Stream]:
+            return await asyncio.gather(*map(self._open_or_replace, self.crew.names))
+
+        self._streams = {stream.worker: stream for stream in complete(open_all())}
+        self._origin_s = monotonic() + _LEAD_S
+
+    def stop(self) -> None:
+        async def close_all() -> None:
+            self._stopped = True
+            for task in self._repairs:
+                task.cancel()
+            for stream in self._opened:
+                stream.close()
+
+        complete(close_all())
+        now_s = self._emulated(monotonic())
+        overdue = {f.part.lane.worker for f in self._flights.values() if now_s - f.part.due_s > 1 + f.part.work_s}
+        self.audit.overdue(sorted(overdue))
+
+    def _emulated(self, wall_s: float) -> float:
+        return (wall_s - self._origin_s) / self.dilation
+
+    # Towards the workers
+
+    def submit(self, part: Part) -> None:
+        waited_s = self._emulated(monotonic()) - self.agenda.clock.now_s
+        window = self._windows[part.lane]
+        window.held.append(_Flight(part, self.frames.first_of(part), frame_count(part.items), waited_s))
+        self._release(part.lane, window)
+
+    def _release(self, lane: Lane, window: _Window) -> None:
+        while window.held and (window.parts < 2 or (window.bytes < WINDOW_BYTES and window.parts < WINDOW_PARTS)):
+            flight, number = window.held.popleft(), next(self._ids)
+            part, size = flight.part, flight.frames * self.frames.largest_bytes
+            if size > MAX_MESSAGE_BYTES - 2 * _BATCH_BYTES:
+                raise RunError(
+                    f"a part of {flight.frames} frames is over the limit of {MAX_MESSAGE_BYTES >> 20} MB for a message;"
+                    " lower jobs.size_mbit, or use --backend sim"
+                )
+            window.parts += 1
+            window.bytes += size
+            self._flights[number] = flight
+            orders = self._draft(lane.worker, size)
+            order = orders.parts.add(id=number, lane=lane.key, frames=self.frames.payload(flight.first, flight.frames))
+            order.delay_s = self._origin_s + part.ready_s * self.dilation - orders.sent_s
+            if self.measured:
+                model = self.crew.models[lane.worker]
+                order.stretch = flight.stretch = part.work_s * self.dilation / (model.item_s * flight.frames)
+                order.harness_cpu_s = flight.harness_cpu_s = model.harness_s
+            else:
+                order.fixed_s = part.work_s * self.dilation
+
+    def rescale(self, lane: Lane) -> None:
+        if lane.worker in self._streams:
+            orders = self._draft(lane.worker, 0)
+            delay_s = self._origin_s + self.agenda.clock.now_s * self.dilation - orders.sent_s
+            orders.rescales.add(lane=lane.key, delay_s=delay_s, factor=lane.factor)
+
+    def _draft(self, worker: str, size: int) -> pb.Orders:
+        """The message being filled for a worker. Small parts share one, which is what makes them cheap."""
+        orders, filled = self._drafts.get(worker, (None, 0))
+        if orders is None or filled > _BATCH_BYTES:
+            orders, filled = pb.Orders(sent_s=monotonic()), 0
+            self._outbox.append((self._streams[worker], orders))
+        self._drafts[worker] = (orders, filled + size)
+        return orders
+
+    def _flush(self) -> None:
+        def send(batch: list[tuple[Stream, pb.Orders]]) -> None:
+            for stream, orders in batch:
+                stream.send(orders)
+
+        io_loop().call_soon_threadsafe(send, self._outbox)
+        self._outbox = []
+        self._drafts.clear()
+
+    # From the workers
+
+    def wait(self) -> None:
+        events, inbox = self.agenda.events, self._inbox
+        while True:
+            if inbox.empty():
+                left_s = self._origin_s + events[0][0] * self.dilation - monotonic()
+                if self._outbox and (left_s > 0 or monotonic() - self._outbox[0][1].sent_s > 0.0005):
+                    self._flush()
+                if left_s <= 0:
+                    return
+                try:
+                    handler, arguments = inbox.get(timeout=left_s)
+                except Empty:
+                    continue
+            else:
+                handler, arguments = inbox.get()
+            handler(*arguments)
+
+    def _received(self, stream: Stream, wall_s: float, replies: Sequence[pb.Reply]) -> None:
+        if self._streams.get(stream.worker) is not stream:
+            return
+        dilation, model = self.dilation, self.crew.models[stream.worker]
+        observed_s = self._emulated(wall_s)
+        for reply in replies:
+            flight = self._flights.pop(reply.id)
+            part, task = flight.part, flight.part.task
+            window = self._windows[part.lane]
+            window.parts -= 1
+            window.bytes -= flight.frames * self.frames.largest_bytes
+            # Where ideal emulation would have ended it, given the work that it turned out to be.
+            start_s = max(part.ready_s, window.ideal_s)
+            window.ideal_s = start_s + reply.paced_s / dilation
+            if reply.error:
+                self.audit.failed(stream.worker, reply.detail)
+            else:
+                model.observe(flight.frames, reply.cpu_s)
+            if task is not None:
+                # fmt: off
+                self.audit.add(Timing(
+                    stream.worker, part.lane.key, task.id, flight.frames, part.lane.factor == 1,
+                    task.decided_s * dilation, flight.decision_s * dilation, part.ready_s * dilation,
+                    start_s * dilation, observed_s * dilation, part.work_s * dilation, reply.paced_s, reply.busy_s,
+                    reply.cpu_s, flight.harness_cpu_s, flight.stretch,
+                ))
+                # fmt: on
+            found = self.frames.receive(flight.first, reply.detections)
+            lateness_s = observed_s - window.ideal_s
+            part.measured = Measured(
+                reply.busy_s / dilation, reply.cpu_s, lateness_s, flight.decision_s, found, reply.error
+            )
+            part.end_s = max(observed_s, self.agenda.clock.now_s)
+            self.agenda.at(part.end_s, self.finished, part)
+            if window.held:
+                self._release(part.lane, window)
+
+    # Losing workers and having them back
+
+    def crash(self, worker: str) -> bool:
+        if stream := self._streams.get(worker):
+            self._drop(stream, "crash")
+            return True
+        return False  # it is down already, and on its way back
+
+    def _lost(self, news: tuple[Stream, str]) -> None:
+        stream, why = news
+        if self._streams.get(stream.worker) is stream:
+            self._drop(stream, why)
+            self._reachable((stream.worker, False, why))
+
+    def _drop(self, stream: Stream, why: str) -> None:
+        worker = stream.worker
+        del self._streams[worker]
+        self._drafts.pop(worker, None)
+        self._flights = {key: flight for key, flight in self._flights.items() if flight.part.lane.worker != worker}
+        self._windows.update({lane: _Window() for lane in self._windows if lane.worker == worker})
+
+        def begin() -> None:
+            stream.close()
+            if not self._stopped:
+                task = asyncio.create_task(self._repair(worker, why))
+                self._repairs.add(task)
+                task.add_done_callback(self._repairs.discard)
+
+        io_loop().call_soon_threadsafe(begin)
+
+    def _found(self, news: tuple[Stream, str]) -> None:
+        stream, why = news
+        self._streams[stream.worker] = stream
+        for lane in self._windows:
+            if lane.worker == stream.worker and lane.factor != 1:
+                self.rescale(lane)
+        self._reachable((stream.worker, True, why))
+
+    def _schedule(self, wall_s: float, handler: Callable[[Any], None], subject: Any) -> None:
+        self.agenda.at(max(self._emulated(wall_s), self.agenda.clock.now_s), handler, subject)
+
+    # On the I/O thread
+
+    def _on_replies(self, *arguments: Any) -> None:
+        self._inbox.put((self._received, arguments))
+
+    def _on_lost(self, stream: Stream, why: str) -> None:
+        self._inbox.put((self._schedule, (monotonic(), self._lost, (stream, why))))
+
+    async def _open(self, worker: str) -> Stream:
+        stream = Stream(self.crew.connections[worker], self._on_replies, self._on_lost)
+        self._opened = [*(other for other in self._opened if not other.closed), stream]
+        await stream.open()
+        return stream
+
+    async def _open_or_replace(self, worker: str) -> Stream:
+        """The last policy's run may have left the worker dead."""
+        if worker not in self.crew.unsettled:
+            try:
+                return await self._open(worker)
+            except RunError:
+                pass
+        await self.crew.replace(worker)
+        return await self._open(worker)
+
+    async def _repair(self, worker: str, why: str) -> None:
+        while True:
+            try:
+                await self.crew.replace(worker)
+                stream = await self._open(worker)
+            except RunError as error:
+                self.audit.failed(worker, f"could not be replaced: {error}")
+                await asyncio.sleep(0.5)
+            else:
+                self._inbox.put((self._schedule, (monotonic(), self._found, (stream, why))))
+                return

@@ -1,0 +1,117 @@
+"""A live run from end to end, on any fleet."""
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from edge_worker.errors import WorkloadError
+from edge_worker.limits import MAX_LANES
+from edge_worker.scheduling import PROMPT_SLICE_S, SWITCH_INTERVAL_S, ask_for_slice
+from testbed.backends.crew import Crew
+from testbed.backends.fleet import Fleet
+from testbed.backends.live import LiveBackend
+from testbed.backends.trust import Audit
+from testbed.data.pool import Frame, build_pool
+from testbed.errors import InputError
+from testbed.policy.player import Player
+from testbed.recording import Recorder, Watcher
+from testbed.request import Request
+from testbed.results.folder import RunFolder
+from testbed.results.records import FaultRecord, JobRecord
+from testbed.results.summary import Summary
+
+
+def prepare(request: Request) -> list[Frame]:
+    """The pool of frames. Whatever is wrong with the inputs of a live run shows here, before any worker starts."""
+    scenario = request.scenario
+    if scenario.terminals.clock_ghz and scenario.terminals.count > MAX_LANES:
+        raise InputError(f"terminals.count: a live run holds {MAX_LANES} terminals with CPUs; use --backend sim")
+    pool = build_pool(request.dataset, scenario.work.item_mbit * 1e6, request.seed)
+    if request.workload != "detector":
+        from edge_worker.workload import load_workload
+
+        try:
+            load_workload(request.workload)(pool[0].data)
+        except WorkloadError as error:
+            raise InputError(str(error)) from None
+    return pool
+
+
+@contextmanager
+def assembled(request: Request, fleet: Fleet, pool: Sequence[Frame], watcher: Watcher) -> Iterator[Crew]:
+    with closing(Crew(fleet, request.scenario, pool)) as crew:
+        watcher.status(f"Starting and calibrating {len(crew.names)} workers")
+        crew.assemble()
+        yield crew
+
+
+@contextmanager
+def running(backend: LiveBackend) -> Iterator[None]:
+    """The clock runs, and this process is set up to keep time."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    ask_for_slice(PROMPT_SLICE_S)
+    gc.freeze()  # a full collection over the imported libraries takes tens of milliseconds
+    try:
+        backend.start()
+        yield
+    finally:
+        backend.stop()
+        gc.unfreeze()
+        ask_for_slice(0)
+        sys.setswitchinterval(interval)
+
+
+def play_live(
+    crew: Crew,
+    player: Player,
+    backend_name: str,
+    dilations: tuple[float, float],
+    folder: RunFolder | None = None,
+    watcher: Watcher | None = None,
+    audit: Audit | None = None,
+) -> Summary:
+    """One policy. `dilations` are the one to use and the automatic one."""
+    checks = audit or Audit()
+    backend = LiveBackend(crew, dilations[0], player.scenario.work.pacing == "measured", checks)
+
+    def on_records(jobs: list[JobRecord], faults: list[FaultRecord]) -> None:
+        backend.frames.count(jobs)
+        checks.faults(faults)
+
+    recorder = Recorder(player, backend_name, folder, watcher, backend, dilations[0], on_records)
+    with running(backend):
+        recorder.play()
+    summary = recorder.summary()
+    summary.distrust = checks.verdict(*dilations)
+    summary.trusted = not summary.distrust
+    summary.on_time_ap = backend.frames.on_time_ap()
+    if folder and not folder.info.summaries:
+        for name, content in backend.frames.samples().items():
+            folder.write(name, content)
+    return summary
+
+
+def run_live(
+    request: Request,
+    players: Sequence[Player],
+    fleet: Fleet,
+    pool: Sequence[Frame],
+    folder: RunFolder,
+    watcher: Watcher,
+) -> None:
+    """Every policy in turn, at one dilation."""
+    scenario, info = request.scenario, folder.info
+    info.dataset, info.workload = str(request.dataset or "synthetic"), request.workload
+    with assembled(request, fleet, pool, watcher) as crew:
+        automatic = crew.dilation_for(scenario, request.seed)
+        info.dilation = dilation = request.dilation or automatic
+        crew.enforce(scenario, request.seed, dilation)
+        info.workers = crew.describe()
+        folder.save()
+        watcher.status(f"Dilation {dilation:g}: {scenario.duration_s * dilation:g} s of wall time for each policy")
+        for player in players:
+            summary = play_live(crew, player, request.backend, (dilation, automatic), folder, watcher)
+            info.workers = crew.describe()
+            folder.keep(summary, player.finish())
