@@ -8,7 +8,7 @@ from testbed.engine.agenda import Backend
 from testbed.engine.core import Engine
 from testbed.policy.player import Player
 from testbed.results.folder import RunFolder
-from testbed.results.records import JobRecord, TaskRecord
+from testbed.results.records import FaultRecord, JobRecord, TaskRecord
 from testbed.results.run import INCOMPLETE
 from testbed.results.summary import Summary, Tally
 
@@ -48,7 +48,7 @@ class Recorder:
         watcher: Watcher | None = None,
         backend: Backend | None = None,
         dilation: float = 1.0,
-        on_records: Callable[[list[TaskRecord], list[JobRecord]], object] | None = None,
+        on_records: Callable[[list[JobRecord], list[FaultRecord]], object] | None = None,
     ) -> None:
         self.player, self.backend_name, self.folder, self.watcher = player, backend_name, folder, watcher
         self.dilation, self.on_records = dilation, on_records
@@ -89,7 +89,7 @@ class Recorder:
             self.folder.append("faults", faults)
         self.tally.add(jobs)
         if self.on_records:
-            self.on_records(tasks, jobs)
+            self.on_records(jobs, faults)
         if self.watcher:
             slices = engine.system.slices if engine.backend.live else []
             lanes = [(s.name, q.name, q.wait_s if q.up else 0.0, q.outstanding, q.up) for s in slices for q in s.lanes]

@@ -7,7 +7,6 @@ from testbed.recording import Recorder, Watcher
 from testbed.request import Request
 from testbed.results.folder import RunFolder, RunInfo, claim
 from testbed.results.run import Run
-from testbed.results.summary import Summary
 
 
 class Interrupted(KeyboardInterrupt):
@@ -27,9 +26,16 @@ def execute(request: Request, watcher: Watcher | None = None) -> Run:
         from testbed.kubernetes.launch import launch
 
         return launch(request, watcher or Watcher())
-    from testbed.backends.local import run_locally
+    from testbed.backends.local import local_fleet
+    from testbed.backends.session import prepare, run_live
 
-    return run_locally(request, players, watcher)
+    pool = prepare(request)
+
+    def play(folder: RunFolder) -> None:
+        with local_fleet(request.scenario, request.workload) as fleet:
+            run_live(request, players, fleet, pool, folder, watcher or Watcher())
+
+    return record(request, play)
 
 
 def record(request: Request, play: Callable[[RunFolder], None]) -> Run:
@@ -54,17 +60,8 @@ def record(request: Request, play: Callable[[RunFolder], None]) -> Run:
     return Run(folder.path)
 
 
-def keep(folder: RunFolder, player: Player, summary: Summary) -> None:
-    """Save one finished policy's summary and files."""
-    number = len(folder.info.summaries) + 1
-    for name, content in player.finish().items():
-        folder.write(f"policy-{number}/{name}", content)
-    folder.info.summaries.append(summary)
-    folder.save()
-
-
 def _simulate(players: list[Player], folder: RunFolder, watcher: Watcher | None) -> None:
     for player in players:
         recorder = Recorder(player, "sim", folder, watcher)
         recorder.play()
-        keep(folder, player, recorder.summary())
+        folder.keep(recorder.summary(), player.finish())

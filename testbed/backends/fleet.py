@@ -27,8 +27,11 @@ class Fleet(Protocol):
     def replace(self, worker: str) -> None:
         """Really kill the worker's current instance, if it still lives, and have a new one started."""
 
-    def enforce(self, shares: Mapping[str, float]) -> dict[str, float]:
-        """Cap each worker's CPU at its share of a core plus headroom. Returns the caps asked for, if any."""
+    def enforce(self, shares: Mapping[str, float], headroom: bool = True) -> dict[str, float]:
+        """Cap these workers' CPU at their shares of a core, plus headroom. Returns the caps asked for, if any."""
+
+    def troubles(self) -> list[str]:
+        """What has gone wrong around the workers since the last call, a line each. It must not block."""
 
     def usable_cores(self, node: str, schedulable: int) -> float:
         """How many cores a node has for the run, given how many its workers may be scheduled on."""

@@ -60,9 +60,12 @@ class LocalFleet:
                 process_group=0,
             )
 
-    def enforce(self, shares: Mapping[str, float]) -> dict[str, float]:
+    def enforce(self, shares: Mapping[str, float], headroom: bool = True) -> dict[str, float]:
         """Pacing alone holds local workers to their shares."""
         return {}
+
+    def troubles(self) -> list[str]:
+        return []
 
     def usable_cores(self, node: str, schedulable: int) -> float:
         limit = cpu_limit()

@@ -79,10 +79,14 @@ def play_live(
     def on_records(jobs: list[JobRecord], faults: list[FaultRecord]) -> None:
         backend.frames.count(jobs)
         checks.faults(faults)
+        for trouble in crew.fleet.troubles():  # written with the next tick's records
+            system.records.append(FaultRecord(system.clock.now_s, "cluster", trouble, True, False))
 
     recorder = Recorder(player, backend_name, folder, watcher, backend, dilations[0], on_records)
+    system = recorder.engine.system
     with running(backend):
         recorder.play()
+    checks.faults(system.records)
     summary = recorder.summary()
     summary.distrust = checks.verdict(*dilations)
     summary.trusted = not summary.distrust

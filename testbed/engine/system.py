@@ -59,6 +59,8 @@ class System:
             self._unreachable.add(worker)
         if why != "crash":
             self.records.append(FaultRecord(self.clock.now_s, why, worker, not reachable, False))
+        elif not self._active["crash", worker]:
+            self.records.append(FaultRecord(self.clock.now_s, "restarting", worker, False, False))
         self._refresh(self.by_worker[worker], None if reachable else why)
 
     def _begin(self, fault: Fault) -> None:
@@ -70,6 +72,8 @@ class System:
     def _end(self, fault: Fault) -> None:
         self._active[fault.kind, fault.target].remove(fault)
         self._apply(fault, False)
+        if fault.kind == "crash" and fault.target in self._unreachable and not self._active["crash", fault.target]:
+            self.records.append(FaultRecord(self.clock.now_s, "restarting", fault.target, True, False))
 
     def _apply(self, fault: Fault, begins: bool) -> None:
         self.records.append(FaultRecord(self.clock.now_s, fault.kind, fault.target, begins, True))

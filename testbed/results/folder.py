@@ -107,6 +107,13 @@ class RunFolder:
             (self.path / name).parent.mkdir(exist_ok=True)
             replace_file(self.path / name, content)
 
+    def keep(self, summary: Summary, files: dict[str, bytes]) -> None:
+        """Save a finished policy's summary, and the files that it wants kept."""
+        self.info.summaries.append(summary)
+        self.save()
+        for name, content in files.items():
+            self.write(f"policy-{len(self.info.summaries)}/{Path(name).name}", content)
+
     def append(self, table: str, records: Sequence[Struct]) -> None:
         """Whole lines or nothing, so that the file opens even after the disk has filled."""
         file, rest = self._files[table], memoryview(self._encode(records))
