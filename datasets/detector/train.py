@@ -84,7 +84,7 @@ def main(
     kitti: Annotated[Path, typer.Argument(help="A KITTI folder with labels.")],
     split: Annotated[Path, typer.Option(help="CSV with the columns frame, drive and split.")],
     out: Annotated[Path, typer.Option(help="The ONNX file to write.")],
-    steps: int = 16000,
+    steps: int = 20000,
     seed: int = 0,
     threads: int = 1,
     bfloat16: Annotated[bool, typer.Option(help="Faster on a CPU that has it, much slower on others.")] = False,
