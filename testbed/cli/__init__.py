@@ -11,6 +11,7 @@ from testbed.cli.detect import detect
 from testbed.cli.run import run
 from testbed.cli.score import score
 from testbed.cli.sweep import sweep
+from testbed.cli.train import train
 from testbed.errors import InputError, RunError
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run)
+app.command()(train)
 app.command()(sweep)
 app.command()(detect)
 app.command()(score)

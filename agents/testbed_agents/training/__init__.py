@@ -1,0 +1,1 @@
+"""Training the agents. Everything here needs the `train` extra."""

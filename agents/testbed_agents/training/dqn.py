@@ -1,0 +1,73 @@
+"""Dueling DQN with prioritised replay and a target network."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from testbed_agents.process import Action, State
+from testbed_agents.training.hyper import DqnHyper
+from testbed_agents.training.learner import Learner, Trained
+from testbed_agents.training.replay import Batch, PrioritisedReplay, padded
+
+
+class _Greedy(nn.Module):
+    def __init__(self, policy: nn.Module) -> None:
+        super().__init__()
+        self.policy = policy
+
+    def forward(self, state: Tensor) -> Tensor:
+        best: Tensor = self.policy(state).argmax(-1, keepdim=True)
+        return best
+
+
+class Dqn(Learner):
+    replay: PrioritisedReplay
+
+    def __init__(self, hyper: DqnHyper, network: Callable[[], nn.Module]) -> None:
+        super().__init__(hyper.final_rate_share)
+        self.hyper = hyper
+        self.q = Trained(network(), network(), hyper.learning_rate)
+        self.trained = {"policy": self.q}
+        self.replay = PrioritisedReplay(hyper.buffer, hyper.discount, hyper.replay_alpha)
+
+    def acting(self) -> nn.Module:
+        return _Greedy(self.q.network)
+
+    def explore(self, states: Sequence[State]) -> list[Action]:
+        hyper, batch = self.hyper, padded(states)
+        epsilon = hyper.last_epsilon + (hyper.first_epsilon - hyper.last_epsilon) * max(0.0, 1 - 2 * self.progress)
+        with torch.inference_mode():
+            actions = self.q.network(torch.from_numpy(batch)).numpy().argmax(1)
+        for index in (self.rng.random(len(states)) < epsilon).nonzero()[0]:
+            choices = np.flatnonzero(batch[index, 1:, 0])
+            actions[index] = choices[self.rng.integers(len(choices))]
+        return list(actions[:, None])
+
+    def targets(self, batch: Batch) -> Tensor:
+        """DSSO eq. 23."""
+        with torch.no_grad():
+            values: Tensor = self.q.target(batch.following)
+            if self.hyper.double:
+                best = values.gather(1, self.q.network(batch.following).argmax(1, keepdim=True)).squeeze(1)
+            else:
+                best = values.amax(1)
+            return torch.addcmul(batch.reward, batch.discount, best)
+
+    def update(self) -> None:
+        hyper = self.hyper
+        # Draw the transitions with the largest errors most often.
+        beta = hyper.replay_beta + (1 - hyper.replay_beta) * self.progress
+        places, weights = self.replay.draw(hyper.batch, beta, self.rng)
+        batch = self.replay.batch(places)
+        # Descend the weighted mean of eq. 24's squared error, whose slope is twice the error.
+        values = self.q.network(batch.state).gather(1, batch.action.long()).squeeze(1)
+        errors = values.detach() - self.targets(batch)
+        if hyper.huber:
+            errors = errors.clamp(-1, 1)
+        self.q.descend(values, errors * weights * (2 / hyper.batch), self.rate_share)
+        self.replay.reprioritise(places, errors.numpy())
+        self.updates += 1
+        if self.updates % hyper.target_every == 0:
+            self.q.follow(1.0)

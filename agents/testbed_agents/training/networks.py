@@ -1,0 +1,179 @@
+"""The networks. Each takes one state or a batch of them, padded with rows of zeros."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, softplus
+
+NEVER = -1e9
+"""The value of a row that is no choice."""
+_MOST = 1e7
+
+
+def squashed(state: Tensor) -> Tensor:
+    """Features are ratios with long tails. Negative ones count as 0."""
+    return torch.log1p(state.clamp(0, _MOST))
+
+
+def dueling(value: Tensor, advantages: Tensor, real: Tensor) -> Tensor:
+    """DSSO eq. 22, over the rows that are choices."""
+    mean = (advantages * real).sum(-1, keepdim=True) / real.sum(-1, keepdim=True)
+    return value + advantages - mean + (1 - real) * NEVER
+
+
+def on_simplex(weights: Tensor) -> Tensor:
+    return weights / weights.sum(-1, keepdim=True)
+
+
+class Shared(nn.Module):
+    """Two layers applied to each choice alike. The second also sees the largest activations over all choices."""
+
+    def __init__(self, task_columns: int, columns: int, width: int) -> None:
+        super().__init__()
+        self.task, self.first = nn.Linear(task_columns, width), nn.Linear(columns, width, bias=False)
+        self.others, self.second = nn.Linear(width, width), nn.Linear(width, width, bias=False)
+
+    def forward(self, task: Tensor, choices: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = torch.relu(self.first(choices) + self.task(task)) * real
+        context = self.others(hidden.max(-2, keepdim=True).values)
+        return torch.relu(self.second(hidden) + context), context
+
+
+class Dense(nn.Module):
+    """Two hidden layers with ReLU. With `halved`, the square one is computed in bfloat16 during training."""
+
+    def __init__(self, inputs: int, width: int, outputs: int, halved: bool = False) -> None:
+        super().__init__()
+        self.first, self.second, self.last = (
+            nn.Linear(inputs, width),
+            nn.Linear(width, width),
+            nn.Linear(width, outputs),
+        )
+        self.halved = halved
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        first, second, last = self.first, self.second, self.last
+        hidden = linear(inputs, first.weight, first.bias)
+        if self.halved and len(inputs) >= 64:
+            hidden = linear(hidden.bfloat16().relu_(), second.weight.bfloat16(), second.bias.bfloat16()).relu_().float()
+        else:
+            hidden = linear(hidden.relu_(), second.weight, second.bias).relu_()
+        return linear(hidden, last.weight, last.bias)
+
+
+class SharedQ(nn.Module):
+    """Minus a choice's estimated cost (column 1), plus a learned value and advantage for all that it leaves out."""
+
+    def __init__(self, columns: int, width: int) -> None:
+        super().__init__()
+        self.shared = Shared(columns, columns, width)
+        self.value, self.advantage = nn.Linear(width, 1), nn.Linear(width, 1, bias=False)
+        nn.init.zeros_(self.advantage.weight)
+
+    def forward(self, state: Tensor) -> Tensor:
+        features, real = squashed(state), state[..., 1:, :1]
+        hidden, context = self.shared(features[..., :1, :], features[..., 1:, :], real)
+        advantages = self.advantage(hidden)
+        if torch.onnx.is_in_onnx_export():  # the value and the mean are the same for every choice
+            return (advantages - state[1:, 1:2]).squeeze(-1)  # type: ignore[no-any-return]
+        value = self.value(torch.relu(context)).squeeze(-1)
+        return dueling(value, advantages.squeeze(-1), real.squeeze(-1)) - state[..., 1:, 1]
+
+
+class PaperQ(nn.Module):
+    def __init__(self, rows: int, columns: int, width: int) -> None:
+        super().__init__()
+        self.dense = Dense(rows * columns, width, rows)
+
+    def forward(self, state: Tensor) -> Tensor:
+        outputs = self.dense(state.flatten(-2))
+        return dueling(outputs[..., :1], outputs[..., 1:], state[..., 1:, 0])
+
+
+class Actor(nn.Module):
+    """`forward` gives the ratios to use in a run."""
+
+    def sample(self, state: Tensor) -> Tensor:
+        """The ratios to use in training."""
+        ratios: Tensor = self(state)
+        return ratios
+
+    def perturbed(self, ratios: Tensor, noise: Tensor, state: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+class SharedActor(Actor):
+    """Ratios in proportion to speed (column 1) times a learned factor."""
+
+    _RANGE = 4.0
+
+    def __init__(self, columns: int, width: int) -> None:
+        super().__init__()
+        self.shared, self.last = Shared(columns, columns, width), nn.Linear(width, 1, bias=False)
+        nn.init.zeros_(self.last.weight)
+
+    def forward(self, state: Tensor) -> Tensor:
+        features = squashed(state)
+        hidden, _ = self.shared(features[..., :1, :], features[..., 1:, :], state[..., 1:, :1])
+        factors = torch.exp(self._RANGE * torch.tanh(self.last(hidden)))
+        return on_simplex((factors * state[..., 1:, 1:2]).squeeze(-1))
+
+    def perturbed(self, ratios: Tensor, noise: Tensor, state: Tensor) -> Tensor:
+        """Noise multiplies, so that a server left out stays out."""
+        return on_simplex(ratios * torch.exp(noise))
+
+
+class SharedCritic(nn.Module):
+    """Besides the state, it sees how far past the soonest possible time each server's part would end."""
+
+    def __init__(self, columns: int, width: int) -> None:
+        super().__init__()
+        self.shared = Shared(columns, columns + 4, width)
+        self.head = Dense(2 * width, width, 1)
+
+    def forward(self, state: Tensor, ratios: Tensor) -> Tensor:
+        features, servers, ratios = squashed(state), state[:, 1:], ratios.unsqueeze(-1)
+        real, frames = servers[..., :1], state[:, :1, 2:3]
+        even = ratios / state[:, :1, 3:4]
+        load = even / (servers[..., 1:2] + (1 - real))
+        used = torch.tanh(even * frames.clamp(1, 10))
+        past = load - servers[..., 2:3]
+        implied = [ratios, used, torch.log1p(load), used * torch.log1p(torch.relu(past))]
+        hidden, _ = self.shared(features[:, :1], torch.cat([features[:, 1:], *implied], -1), real)
+        pooled = torch.cat([(hidden * real).max(1).values, (hidden * ratios).sum(1)], -1)
+        value: Tensor = self.head(pooled).squeeze(-1)
+        return value
+
+
+def _flat(state: Tensor) -> Tensor:
+    """The rail paper's state: the task's three figures, K waits and K capacities."""
+    return torch.cat([state[..., 0, 1:], state[..., 1:, 1], state[..., 1:, 2]], -1)
+
+
+class DirichletActor(Actor):
+    def __init__(self, servers: int, width: int, halved: bool) -> None:
+        super().__init__()
+        self.dense = Dense(3 + 2 * servers, width, servers, halved)
+
+    def concentrations(self, state: Tensor) -> Tensor:
+        return softplus(self.dense(_flat(state))) + 1e-3
+
+    def forward(self, state: Tensor) -> Tensor:
+        return on_simplex(self.concentrations(state) * state[..., 1:, 0])
+
+    def sample(self, state: Tensor) -> Tensor:
+        ratios = torch.distributions.Dirichlet(self.concentrations(state), validate_args=False).rsample()
+        return on_simplex((ratios + 1e-12) * state[..., 1:, 0])
+
+    def perturbed(self, ratios: Tensor, noise: Tensor, state: Tensor) -> Tensor:
+        """Add, clip at zero and renormalise. Should every ratio be clipped, they become equal."""
+        return on_simplex(((ratios + noise).clamp(min=0) + 1e-12) * state[..., 1:, 0])
+
+
+class PaperCritic(nn.Module):
+    def __init__(self, servers: int, width: int, halved: bool) -> None:
+        super().__init__()
+        self.dense = Dense(3 + 3 * servers, width, 1, halved)
+
+    def forward(self, state: Tensor, ratios: Tensor) -> Tensor:
+        value: Tensor = self.dense(torch.cat([_flat(state), ratios], -1)).squeeze(-1)
+        return value
