@@ -1,9 +1,8 @@
 """A policy that is a decision process plus an ONNX network."""
 
+import os
 from pathlib import Path
 from typing import Any, ClassVar
-
-import onnxruntime
 
 from testbed import InputError, Setting
 from testbed.policy.interface import Policy
@@ -18,6 +17,9 @@ class Network:
     """Runs on the calling thread alone."""
 
     def __init__(self, model: bytes) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read once, on import
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4

@@ -78,7 +78,7 @@ AGENTS = {
             steps_per_update=1, warm_up=500, double=False, huber=False, target_every=200, first_epsilon=1,
             last_epsilon=0.05, replay_alpha=0.6, replay_beta=0.4,
         ),
-        "dsso", 100_000,
+        "dsso", 50_000,
     ),
     "td3-paper": Agent(
         Td3Paper, _td3_paper,
@@ -87,7 +87,7 @@ AGENTS = {
             buffer=100_000, environments=1, steps_per_update=1, warm_up=256, policy_delay=2, tau=0.05,
             exploration=0.1, target_noise=0.05, target_clip=0.1, bfloat16=True,
         ),
-        "hsr", 60_000,
+        "hsr", 48_000,
     ),
 }
 # fmt: on

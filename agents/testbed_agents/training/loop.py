@@ -39,7 +39,7 @@ class Tally(Struct):
 
 
 class Training:
-    """With no scenario it trains on the agent's varied worlds. It ends after `steps` or `episodes`, whichever is set."""
+    """With no scenario it trains on the agent's varied worlds. One of `steps` and `episodes` ends it."""
 
     def __init__(
         self, agent: Agent, hyper: Hyper, scenario: Scenario | None, seed: int, steps: int | None, episodes: int | None
