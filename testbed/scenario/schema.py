@@ -286,6 +286,10 @@ class Scenario(Section):
         return self.work.item_mbit * 1e6 * self.jobs.cycles_per_bit
 
     @property
+    def slice_count(self) -> int:
+        return self.slices if isinstance(self.slices, int) else len(self.slices)
+
+    @property
     def drain_s(self) -> float:
         return self.limits.drain_s or max(60.0, 10 * self.duration_s)
 
