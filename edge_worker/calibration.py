@@ -9,7 +9,7 @@ from edge_worker.lane import perform
 from edge_worker.proto.worker_pb2 import Calibration
 from edge_worker.workload import Workload
 
-_BATCHES = (1, 4, 1, 8, 2, 1, 8, 2, 4, 1)
+_BATCHES = (1, 6, 2, 1, 6, 3, 1)
 _GAP_S = 0.01
 _ENOUGH_CPU_S = 1.0
 """A heavy workload stops early."""
@@ -23,9 +23,8 @@ def calibrate(workload: Workload, frames: Sequence[bytes]) -> Calibration:
         if reply.error:
             raise WorkloadError(reply.detail)
         if index:  # the first batch pays for one-off allocations
-            result.items.append(size)
-            result.cpu_s.append(reply.cpu_s)
-        if index >= 2 and sum(result.cpu_s) > _ENOUGH_CPU_S:
+            result.batches.append(reply)
+        if index >= 2 and sum(batch.cpu_s for batch in result.batches) > _ENOUGH_CPU_S:
             break
         sleep(_GAP_S)
     return result

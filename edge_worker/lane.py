@@ -7,10 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from math import inf
 from time import thread_time
 
-from edge_worker.pacing import Pace
+from edge_worker.pacing import Pace, owed_s
 from edge_worker.proto.worker_pb2 import Part, Reply
 from edge_worker.scheduling import WORK_SLICE_S, ask_for_slice
 from edge_worker.workload import FrameError, Workload
+from edge_worker.yardstick import typical_s, yardstick_s
+
+_YARDSTICK_EVERY_S = 0.0015
+"""Of the workload's CPU time."""
 
 
 def work_thread() -> ThreadPoolExecutor:
@@ -20,14 +24,21 @@ def work_thread() -> ThreadPoolExecutor:
 def perform(workload: Workload, frames: Sequence[bytes]) -> Reply:
     """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker."""
     reply = Reply()
-    started = thread_time()
+    samples = [yardstick_s()]
+    sampled_at_s = 0.0
     try:
-        for frame in frames:
-            reply.detections.append(workload(frame).astype("<f4", copy=False).tobytes())
+        for left, frame in enumerate(frames, 1 - len(frames)):
+            started = thread_time()
+            found = workload(frame)
+            reply.cpu_s += thread_time() - started
+            reply.detections.append(found.astype("<f4", copy=False).tobytes())
+            if not left or reply.cpu_s - sampled_at_s >= _YARDSTICK_EVERY_S:
+                samples.append(yardstick_s())
+                sampled_at_s = reply.cpu_s
     except Exception as error:
         reply.error = "bad_frame" if isinstance(error, FrameError) else "workload_error"
         reply.detail = ascii(str(error))[1:-1][:500]
-    reply.cpu_s = thread_time() - started
+    reply.yardstick_s = typical_s(samples)
     return reply
 
 
@@ -81,7 +92,7 @@ class Lane:
             reply = Reply()
             if part.frames:
                 reply = await self._loop.run_in_executor(self._thread, perform, self._workload, part.frames)
-            nominal_s = part.fixed_s + part.stretch * max(0.0, reply.cpu_s - part.harness_cpu_s)
+            nominal_s = owed_s(part, reply)
             while (sent_s := now()) < (due_s := self._pace.due_s(start_s, nominal_s)):
                 await self._sleep_until(due_s)
             self._free_s = due_s

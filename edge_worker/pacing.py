@@ -3,6 +3,18 @@
 from collections import deque
 from math import inf
 
+from edge_worker.proto.worker_pb2 import Part, Reply
+
+
+def steady_cpu_s(reply: Reply, yardstick_s: float) -> float:
+    """The work's CPU time, had the host been at the speed at which the yardstick takes `yardstick_s`."""
+    return reply.cpu_s * yardstick_s / reply.yardstick_s if yardstick_s and reply.yardstick_s else reply.cpu_s
+
+
+def owed_s(part: Part, reply: Reply) -> float:
+    """How long the part holds a lane that is at its nominal speed."""
+    return part.fixed_s + part.stretch * max(0.0, steady_cpu_s(reply, part.yardstick_s) - part.harness_cpu_s)
+
 
 class Pace:
     """A lane's speed over time, as a factor of its nominal one."""

@@ -38,17 +38,19 @@ class Shift:
             self._lane(change.lane).rescale(sent_s + change.delay_s, change.factor)
         most = limits.MAX_SECONDS
         for part in orders.parts:
-            if not (-most <= part.delay_s <= most and 0 <= part.fixed_s <= most and 0 <= part.harness_cpu_s <= most):
+            signed = abs(part.delay_s) + abs(part.harness_cpu_s)
+            if not (signed <= most and 0 <= part.fixed_s <= most and 0 <= part.yardstick_s <= 1):
                 raise BadOrders(f"part {part.id}: a delay or duration is out of range")
             if not 0 <= part.stretch <= 1e12 or part.id in self._held:
                 raise BadOrders(f"part {part.id}: its stretch is out of range, or its id is in use")
-            size = sum(map(len, part.frames))
+            size = sum(map(len, part.frames)) + len(part.padding)
             if self._held_bytes + size > limits.MAX_HELD_BYTES or len(self._held) >= limits.MAX_HELD_PARTS:
                 self._post(Reply(id=part.id, error="refused", detail="the worker's queues are full"))
                 continue
             self._held[part.id] = size
             self._held_bytes += size
-            self._lane(part.lane).add(part, max(received_s, sent_s + part.delay_s))
+            # Its time counts from when it was due to start even if that has passed: our transport is not the system's.
+            self._lane(part.lane).add(part, sent_s + part.delay_s)
         if orders.ping:
             self._news.set()
 

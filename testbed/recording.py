@@ -1,6 +1,6 @@
 """One policy's run: its records go to the tally and the disk at regular ticks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from time import perf_counter
 
@@ -11,6 +11,7 @@ from testbed.results.folder import RunFolder
 from testbed.results.records import FaultRecord, JobRecord, TaskRecord
 from testbed.results.run import INCOMPLETE
 from testbed.results.summary import Summary, Tally
+from testbed.world.jobs import Job
 
 _TASKS_PER_TICK = 1000
 
@@ -49,13 +50,14 @@ class Recorder:
         backend: Backend | None = None,
         dilation: float = 1.0,
         on_records: Callable[[list[JobRecord], list[FaultRecord]], object] | None = None,
+        jobs: Iterator[Job] | None = None,
     ) -> None:
         self.player, self.backend_name, self.folder, self.watcher = player, backend_name, folder, watcher
         self.dilation, self.on_records = dilation, on_records
         self.tally = Tally()
         self.tasks: list[TaskRecord] = []
         self.jobs: list[JobRecord] = []
-        self.engine: Engine = player.engine(self.tasks.append, self.jobs.append, backend=backend)
+        self.engine: Engine = player.engine(self.tasks.append, self.jobs.append, backend=backend, jobs=jobs)
         self.complete, self.wall_s = False, 0.0
         scenario = player.scenario
         if self.engine.backend.live:

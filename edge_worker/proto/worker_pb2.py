@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x65\x64ge_worker/proto/worker.proto\x12\x0f\x65\x64ge_testbed.v1\"\"\n\x10\x43\x61librateRequest\x12\x0e\n\x06\x66rames\x18\x01 \x03(\x0c\"+\n\x0b\x43\x61libration\x12\r\n\x05items\x18\x01 \x03(\r\x12\r\n\x05\x63pu_s\x18\x02 \x03(\x01\"x\n\x06Orders\x12\x0e\n\x06sent_s\x18\x01 \x01(\x01\x12$\n\x05parts\x18\x02 \x03(\x0b\x32\x15.edge_testbed.v1.Part\x12*\n\x08rescales\x18\x03 \x03(\x0b\x32\x18.edge_testbed.v1.Rescale\x12\x0c\n\x04ping\x18\x04 \x01(\x08\"z\n\x04Part\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04lane\x18\x02 \x01(\t\x12\x0e\n\x06\x66rames\x18\x03 \x03(\x0c\x12\x0f\n\x07\x64\x65lay_s\x18\x04 \x01(\x01\x12\x0f\n\x07\x66ixed_s\x18\x05 \x01(\x01\x12\x0f\n\x07stretch\x18\x06 \x01(\x01\x12\x15\n\rharness_cpu_s\x18\x07 \x01(\x01\"8\n\x07Rescale\x12\x0c\n\x04lane\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65lay_s\x18\x02 \x01(\x01\x12\x0e\n\x06\x66\x61\x63tor\x18\x03 \x01(\x01\"2\n\x07Replies\x12\'\n\x07replies\x18\x01 \x03(\x0b\x32\x16.edge_testbed.v1.Reply\"v\n\x05Reply\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x63pu_s\x18\x02 \x01(\x01\x12\x0f\n\x07paced_s\x18\x03 \x01(\x01\x12\x0e\n\x06\x62usy_s\x18\x04 \x01(\x01\x12\x12\n\ndetections\x18\x05 \x03(\x0c\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\"\x0f\n\rStatusRequest\"\xa7\x01\n\x06Status\x12\r\n\x05\x63ores\x18\x01 \x01(\r\x12\x18\n\x0bquota_cores\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07periods\x18\x03 \x01(\x04\x12\x19\n\x11throttled_periods\x18\x04 \x01(\x04\x12\x13\n\x0bthrottled_s\x18\x05 \x01(\x01\x12\x14\n\x0cmemory_bytes\x18\x06 \x01(\x04\x12\r\n\x05\x63pu_s\x18\x07 \x01(\x01\x42\x0e\n\x0c_quota_cores2\xdb\x01\n\x06Worker\x12L\n\tCalibrate\x12!.edge_testbed.v1.CalibrateRequest\x1a\x1c.edge_testbed.v1.Calibration\x12=\n\x04Work\x12\x17.edge_testbed.v1.Orders\x1a\x18.edge_testbed.v1.Replies(\x01\x30\x01\x12\x44\n\tGetStatus\x12\x1e.edge_testbed.v1.StatusRequest\x1a\x17.edge_testbed.v1.Statusb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x65\x64ge_worker/proto/worker.proto\x12\x0f\x65\x64ge_testbed.v1\"\"\n\x10\x43\x61librateRequest\x12\x0e\n\x06\x66rames\x18\x01 \x03(\x0c\"6\n\x0b\x43\x61libration\x12\'\n\x07\x62\x61tches\x18\x01 \x03(\x0b\x32\x16.edge_testbed.v1.Reply\"x\n\x06Orders\x12\x0e\n\x06sent_s\x18\x01 \x01(\x01\x12$\n\x05parts\x18\x02 \x03(\x0b\x32\x15.edge_testbed.v1.Part\x12*\n\x08rescales\x18\x03 \x03(\x0b\x32\x18.edge_testbed.v1.Rescale\x12\x0c\n\x04ping\x18\x04 \x01(\x08\"\xa0\x01\n\x04Part\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x0c\n\x04lane\x18\x02 \x01(\t\x12\x0e\n\x06\x66rames\x18\x03 \x03(\x0c\x12\x0f\n\x07\x64\x65lay_s\x18\x04 \x01(\x01\x12\x0f\n\x07\x66ixed_s\x18\x05 \x01(\x01\x12\x0f\n\x07stretch\x18\x06 \x01(\x01\x12\x15\n\rharness_cpu_s\x18\x07 \x01(\x01\x12\x13\n\x0byardstick_s\x18\x08 \x01(\x01\x12\x0f\n\x07padding\x18\t \x01(\x0c\"8\n\x07Rescale\x12\x0c\n\x04lane\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65lay_s\x18\x02 \x01(\x01\x12\x0e\n\x06\x66\x61\x63tor\x18\x03 \x01(\x01\"2\n\x07Replies\x12\'\n\x07replies\x18\x01 \x03(\x0b\x32\x16.edge_testbed.v1.Reply\"\x8b\x01\n\x05Reply\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05\x63pu_s\x18\x02 \x01(\x01\x12\x0f\n\x07paced_s\x18\x03 \x01(\x01\x12\x0e\n\x06\x62usy_s\x18\x04 \x01(\x01\x12\x12\n\ndetections\x18\x05 \x03(\x0c\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0e\n\x06\x64\x65tail\x18\x07 \x01(\t\x12\x13\n\x0byardstick_s\x18\x08 \x01(\x01\"\x0f\n\rStatusRequest\"\xa7\x01\n\x06Status\x12\r\n\x05\x63ores\x18\x01 \x01(\r\x12\x18\n\x0bquota_cores\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07periods\x18\x03 \x01(\x04\x12\x19\n\x11throttled_periods\x18\x04 \x01(\x04\x12\x13\n\x0bthrottled_s\x18\x05 \x01(\x01\x12\x14\n\x0cmemory_bytes\x18\x06 \x01(\x04\x12\r\n\x05\x63pu_s\x18\x07 \x01(\x01\x42\x0e\n\x0c_quota_cores2\xdb\x01\n\x06Worker\x12L\n\tCalibrate\x12!.edge_testbed.v1.CalibrateRequest\x1a\x1c.edge_testbed.v1.Calibration\x12=\n\x04Work\x12\x17.edge_testbed.v1.Orders\x1a\x18.edge_testbed.v1.Replies(\x01\x30\x01\x12\x44\n\tGetStatus\x12\x1e.edge_testbed.v1.StatusRequest\x1a\x17.edge_testbed.v1.Statusb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,21 +34,21 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CALIBRATEREQUEST']._serialized_start=51
   _globals['_CALIBRATEREQUEST']._serialized_end=85
   _globals['_CALIBRATION']._serialized_start=87
-  _globals['_CALIBRATION']._serialized_end=130
-  _globals['_ORDERS']._serialized_start=132
-  _globals['_ORDERS']._serialized_end=252
-  _globals['_PART']._serialized_start=254
-  _globals['_PART']._serialized_end=376
-  _globals['_RESCALE']._serialized_start=378
-  _globals['_RESCALE']._serialized_end=434
-  _globals['_REPLIES']._serialized_start=436
-  _globals['_REPLIES']._serialized_end=486
-  _globals['_REPLY']._serialized_start=488
-  _globals['_REPLY']._serialized_end=606
-  _globals['_STATUSREQUEST']._serialized_start=608
-  _globals['_STATUSREQUEST']._serialized_end=623
-  _globals['_STATUS']._serialized_start=626
-  _globals['_STATUS']._serialized_end=793
-  _globals['_WORKER']._serialized_start=796
-  _globals['_WORKER']._serialized_end=1015
+  _globals['_CALIBRATION']._serialized_end=141
+  _globals['_ORDERS']._serialized_start=143
+  _globals['_ORDERS']._serialized_end=263
+  _globals['_PART']._serialized_start=266
+  _globals['_PART']._serialized_end=426
+  _globals['_RESCALE']._serialized_start=428
+  _globals['_RESCALE']._serialized_end=484
+  _globals['_REPLIES']._serialized_start=486
+  _globals['_REPLIES']._serialized_end=536
+  _globals['_REPLY']._serialized_start=539
+  _globals['_REPLY']._serialized_end=678
+  _globals['_STATUSREQUEST']._serialized_start=680
+  _globals['_STATUSREQUEST']._serialized_end=695
+  _globals['_STATUS']._serialized_start=698
+  _globals['_STATUS']._serialized_end=865
+  _globals['_WORKER']._serialized_start=868
+  _globals['_WORKER']._serialized_end=1087
 # @@protoc_insertion_point(module_scope)

@@ -13,12 +13,10 @@ class CalibrateRequest(_message.Message):
     def __init__(self, frames: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Calibration(_message.Message):
-    __slots__ = ("items", "cpu_s")
-    ITEMS_FIELD_NUMBER: _ClassVar[int]
-    CPU_S_FIELD_NUMBER: _ClassVar[int]
-    items: _containers.RepeatedScalarFieldContainer[int]
-    cpu_s: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, items: _Optional[_Iterable[int]] = ..., cpu_s: _Optional[_Iterable[float]] = ...) -> None: ...
+    __slots__ = ("batches",)
+    BATCHES_FIELD_NUMBER: _ClassVar[int]
+    batches: _containers.RepeatedCompositeFieldContainer[Reply]
+    def __init__(self, batches: _Optional[_Iterable[_Union[Reply, _Mapping]]] = ...) -> None: ...
 
 class Orders(_message.Message):
     __slots__ = ("sent_s", "parts", "rescales", "ping")
@@ -33,7 +31,7 @@ class Orders(_message.Message):
     def __init__(self, sent_s: _Optional[float] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., rescales: _Optional[_Iterable[_Union[Rescale, _Mapping]]] = ..., ping: _Optional[bool] = ...) -> None: ...
 
 class Part(_message.Message):
-    __slots__ = ("id", "lane", "frames", "delay_s", "fixed_s", "stretch", "harness_cpu_s")
+    __slots__ = ("id", "lane", "frames", "delay_s", "fixed_s", "stretch", "harness_cpu_s", "yardstick_s", "padding")
     ID_FIELD_NUMBER: _ClassVar[int]
     LANE_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
@@ -41,6 +39,8 @@ class Part(_message.Message):
     FIXED_S_FIELD_NUMBER: _ClassVar[int]
     STRETCH_FIELD_NUMBER: _ClassVar[int]
     HARNESS_CPU_S_FIELD_NUMBER: _ClassVar[int]
+    YARDSTICK_S_FIELD_NUMBER: _ClassVar[int]
+    PADDING_FIELD_NUMBER: _ClassVar[int]
     id: int
     lane: str
     frames: _containers.RepeatedScalarFieldContainer[bytes]
@@ -48,7 +48,9 @@ class Part(_message.Message):
     fixed_s: float
     stretch: float
     harness_cpu_s: float
-    def __init__(self, id: _Optional[int] = ..., lane: _Optional[str] = ..., frames: _Optional[_Iterable[bytes]] = ..., delay_s: _Optional[float] = ..., fixed_s: _Optional[float] = ..., stretch: _Optional[float] = ..., harness_cpu_s: _Optional[float] = ...) -> None: ...
+    yardstick_s: float
+    padding: bytes
+    def __init__(self, id: _Optional[int] = ..., lane: _Optional[str] = ..., frames: _Optional[_Iterable[bytes]] = ..., delay_s: _Optional[float] = ..., fixed_s: _Optional[float] = ..., stretch: _Optional[float] = ..., harness_cpu_s: _Optional[float] = ..., yardstick_s: _Optional[float] = ..., padding: _Optional[bytes] = ...) -> None: ...
 
 class Rescale(_message.Message):
     __slots__ = ("lane", "delay_s", "factor")
@@ -67,7 +69,7 @@ class Replies(_message.Message):
     def __init__(self, replies: _Optional[_Iterable[_Union[Reply, _Mapping]]] = ...) -> None: ...
 
 class Reply(_message.Message):
-    __slots__ = ("id", "cpu_s", "paced_s", "busy_s", "detections", "error", "detail")
+    __slots__ = ("id", "cpu_s", "paced_s", "busy_s", "detections", "error", "detail", "yardstick_s")
     ID_FIELD_NUMBER: _ClassVar[int]
     CPU_S_FIELD_NUMBER: _ClassVar[int]
     PACED_S_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +77,7 @@ class Reply(_message.Message):
     DETECTIONS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
+    YARDSTICK_S_FIELD_NUMBER: _ClassVar[int]
     id: int
     cpu_s: float
     paced_s: float
@@ -82,7 +85,8 @@ class Reply(_message.Message):
     detections: _containers.RepeatedScalarFieldContainer[bytes]
     error: str
     detail: str
-    def __init__(self, id: _Optional[int] = ..., cpu_s: _Optional[float] = ..., paced_s: _Optional[float] = ..., busy_s: _Optional[float] = ..., detections: _Optional[_Iterable[bytes]] = ..., error: _Optional[str] = ..., detail: _Optional[str] = ...) -> None: ...
+    yardstick_s: float
+    def __init__(self, id: _Optional[int] = ..., cpu_s: _Optional[float] = ..., paced_s: _Optional[float] = ..., busy_s: _Optional[float] = ..., detections: _Optional[_Iterable[bytes]] = ..., error: _Optional[str] = ..., detail: _Optional[str] = ..., yardstick_s: _Optional[float] = ...) -> None: ...
 
 class StatusRequest(_message.Message):
     __slots__ = ()

@@ -1,31 +1,43 @@
-"""A worker's CPU time as a + b x items."""
+"""A node's CPU time for a part, as a + b x items."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-_MEMORY_ITEMS = 100
-"""The fit follows the host over about this many frames."""
+from edge_worker.pacing import steady_cpu_s
+from edge_worker.proto.worker_pb2 import Reply
+
+_FIRST_MEMORY_ITEMS, _MEMORY_ITEMS = 15, 200
+"""The fit follows the host over about this many frames: few at first, since calibration is not quite a run."""
+_HARNESS_GAIN = 0.03
+_LEAST_S = 1e-6
 
 
 class CpuModel:
-    """Fitted before the run and then followed through it, because a host's speed drifts by more than we can allow.
+    """Fitted before the run and then followed through it, because hosts drift by more than we can allow.
 
-    Only parts that have already finished move it, so heavier work still takes longer than lighter.
+    Only parts that have already finished move it, so heavier work still takes longer than lighter. All its times
+    are at the host speed at which the yardstick takes `yardstick_s`.
     """
 
-    def __init__(self, items: Sequence[int], cpu_s: Sequence[float]) -> None:
-        counts, times = np.array(items, float), np.array(cpu_s)
+    def __init__(self, batches: Sequence[Reply]) -> None:
+        self.yardstick_s = float(np.median([batch.yardstick_s for batch in batches]))
+        self._memory_items = _FIRST_MEMORY_ITEMS
+        counts = np.array([len(batch.detections) for batch in batches], float)
+        times = np.array([steady_cpu_s(batch, self.yardstick_s) for batch in batches])
         # Theil-Sen, since one batch in a few is disturbed.
         spans = counts[:, None] - counts
-        item_s = float(np.median((times[:, None] - times)[spans > 0] / spans[spans > 0]))
+        slope_s = float(np.median((times[:, None] - times)[spans > 0] / spans[spans > 0]))
         typical_s = float(np.median(times / counts))
-        self.item_s = max(min(item_s, typical_s), 0.5 * typical_s, 1e-6)
+        self.item_s = max(min(slope_s, typical_s), 0.5 * typical_s, _LEAST_S)
         """b: CPU seconds for each frame."""
-        self.harness_s = float(np.clip(np.median(times - self.item_s * counts), 0, self.item_s))
-        """a: the cost of starting cold, which is not stretched."""
+        self.harness_s = float(np.clip(np.median(times - self.item_s * counts), -0.2 * self.item_s, self.item_s))
+        """a: the cost of starting cold, which is not stretched. Below 0 if the yardstick suffers more from it."""
 
-    def observe(self, items: int, cpu_s: float) -> None:
-        weight = items / (items + _MEMORY_ITEMS)
-        self.item_s += weight * (max(0.0, cpu_s - self.harness_s) / items - self.item_s)
-        self.item_s = max(self.item_s, 1e-6)
+    def observe(self, reply: Reply) -> None:
+        items = len(reply.detections)
+        surprise_s = (steady_cpu_s(reply, self.yardstick_s) - self.harness_s) / items - self.item_s
+        self.item_s = max(self.item_s + surprise_s * items / (items + self._memory_items), _LEAST_S)
+        self._memory_items = min(self._memory_items + items, _MEMORY_ITEMS)
+        harness_s = self.harness_s + _HARNESS_GAIN * surprise_s / items
+        self.harness_s = min(max(harness_s, -0.2 * self.item_s), self.item_s)

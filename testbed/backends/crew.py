@@ -24,12 +24,16 @@ class Crew:
         self.names = worker_names(scenario)
         self.connections: dict[str, Connection] = {}
         self.models: dict[str, CpuModel] = {}
+        """By worker. Those on one node share theirs, which pools their measurements."""
+        self.lead_s = 0.0005
+        """How much early workers are told to run, so that replies reach the orchestrator when they are due."""
         self.cores: dict[str, float] = {}
         """Usable on each node."""
         self.shares: dict[str, float] = {}
         self.quotas: dict[str, float] = {}
         self.unsettled: set[str] = set()
         """Workers whose replacement has begun and not ended."""
+        self._node_models: dict[str, CpuModel] = {}
         self._before: dict[str, pb.Status] = {}
         self._calibration_s = _CALIBRATION_S
 
@@ -40,11 +44,16 @@ class Crew:
             await asyncio.gather(*map(self._connect, self.names))
             turns = {node: asyncio.Semaphore(max(1, round(cores))) for node, cores in self.cores.items()}
 
+            batches: dict[str, list[pb.Reply]] = defaultdict(list)
+
             async def in_turn(worker: str) -> None:
-                async with turns[self.connections[worker].node]:
-                    await self._calibrate(worker)
+                node = self.connections[worker].node
+                async with turns[node]:
+                    batches[node].extend(await self._calibrate(worker))
 
             await asyncio.gather(*map(in_turn, self.names))
+            self._node_models = {node: CpuModel(own) for node, own in batches.items()}
+            self.models = {worker: self._node_models[self.connections[worker].node] for worker in self.names}
 
         complete(everyone())
         # A worker that freezes while it calibrates again must not hold up its own replacement for long.
@@ -57,16 +66,19 @@ class Crew:
         if endpoint.node not in self.cores:
             self.cores[endpoint.node] = await in_thread(self.fleet.usable_cores, endpoint.node, status.cores)
 
-    async def _calibrate(self, worker: str) -> None:
+    async def _calibrate(self, worker: str) -> Sequence[pb.Reply]:
         result = await self.connections[worker].calibrate([frame.data for frame in self.pool], self._calibration_s)
-        self.models[worker] = CpuModel(result.items, result.cpu_s)
+        return result.batches
 
     async def replace(self, worker: str) -> None:
         self.unsettled.add(worker)
         await self.connections[worker].channel.close()
         await in_thread(self.fleet.replace, worker)
         await self._connect(worker)
-        await self._calibrate(worker)
+        batches = await self._calibrate(worker)
+        self.models[worker] = model = self._node_models.setdefault(self.connections[worker].node, CpuModel(batches))
+        for batch in batches:
+            model.observe(batch)
         if self.quotas:
             await in_thread(self.fleet.enforce, {worker: self.shares[worker]})
         self.unsettled.discard(worker)
@@ -75,7 +87,7 @@ class Crew:
         nodes = {worker: connection.node for worker, connection in self.connections.items()}
         return choose_dilation(scenario, seed, self.models, nodes, self.cores)
 
-    def enforce(self, scenario: Scenario, seed: int, dilation: float) -> None:
+    def enforce(self, scenario: Scenario, seed: int, dilation: float, headroom: bool = True) -> None:
         """Have each worker capped at what its lanes need at their fastest: share = f / (H x D)."""
         speeds_hz: dict[str, float] = defaultdict(float)
         for name, plan in lay_out(scenario, seed).slices.items():
@@ -88,7 +100,7 @@ class Crew:
             worker: speeds_hz[worker] * self.models[worker].item_s / (scenario.item_cycles * dilation)
             for worker in self.names
         }
-        self.quotas = self.fleet.enforce(self.shares)
+        self.quotas = self.fleet.enforce(self.shares, headroom)
         self._before.update(self.statuses())
 
     def statuses(self) -> dict[str, pb.Status]:
@@ -113,6 +125,7 @@ class Crew:
                 "node_cores": self.cores[self.connections[worker].node],
                 "harness_cpu_s": self.models[worker].harness_s,
                 "item_cpu_s": self.models[worker].item_s,
+                "yardstick_s": self.models[worker].yardstick_s,
                 "share_cores": self.shares[worker],
                 "asked_quota_cores": self.quotas.get(worker),
             }

@@ -17,13 +17,40 @@ from testbed.model.splitting import water_filling
 from testbed.results.records import TaskRecord
 from testbed.scenario.schema import Scenario
 
-STEPS = (1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500, 1000)
+STEPS = (
+    1,
+    1.5,
+    2,
+    2.5,
+    3,
+    3.5,
+    4,
+    4.5,
+    5,
+    6,
+    7,
+    8,
+    10,
+    12,
+    15,
+    20,
+    25,
+    30,
+    40,
+    50,
+    60,
+    80,
+    100,
+    150,
+    200,
+    300,
+    500,
+    1000,
+)
 LATE_WORK = 0.01
 SPARE_CORES = 0.5
 """Left to the orchestrator, gRPC and the rest of the host."""
 _PARTS = 4000
-_CPU_MARGIN = 1.15
-"""Frames cost more when cores are shared than in calibration."""
 _MESSAGE_CPU_S = 0.0004
 _HARNESS_DELAY_S = 0.001
 """A task's round trip, which has to stay under 1% of its latency."""
@@ -72,7 +99,7 @@ def choose_dilation(
     demands = defaultdict(list)
     for part in sorted(parts, key=lambda part: part.from_s):
         model = models[part.lane.worker]
-        cpu_s = _CPU_MARGIN * (model.harness_s + model.item_s * frame_count(part.items)) + _MESSAGE_CPU_S
+        cpu_s = model.harness_s + (model.item_s + model.yardstick_s) * frame_count(part.items) + _MESSAGE_CPU_S
         demands[nodes[part.lane.worker]].append(Demand(part.from_s, part.work_s / _boost(scenario), cpu_s))
     floor = 100 * _HARNESS_DELAY_S * len(tasks) / sum(task.latency_s for task in tasks) if parts and tasks else 1
     usable = {node: max(count - SPARE_CORES, count / 2) for node, count in cores.items()}

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
+from math import copysign
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from edge_worker.limits import MAX_MESSAGE_BYTES
+from edge_worker.pacing import steady_cpu_s
 from edge_worker.proto import worker_pb2 as pb
 from testbed.backends.connection import Stream, complete, io_loop
 from testbed.backends.crew import Crew
@@ -24,10 +26,11 @@ WINDOW_BYTES = 6 * 2**20
 WINDOW_PARTS = 256
 """What is sent ahead to one lane. The rest of a long queue waits here, as frame numbers."""
 _BATCH_BYTES = 2**20
-_LEAD_S = 0.05
+_START_IN_S = 0.05
+_MOST_LEAD_S, _LEAD_STEP_S = 0.002, 0.00004
 
 
-class _Flight(Struct, eq=False):
+class Flight(Struct, eq=False):
     part: Part
     first: int
     frames: int
@@ -39,12 +42,12 @@ class _Flight(Struct, eq=False):
 class _Window:
     """A lane's parts on their way."""
 
-    __slots__ = ("bytes", "held", "ideal_s", "parts")
+    __slots__ = ("bytes", "held", "ideal_s", "last_s", "parts")
 
     def __init__(self) -> None:
-        self.held: deque[_Flight] = deque()
+        self.held: deque[Flight] = deque()
         self.bytes = self.parts = 0
-        self.ideal_s = 0.0
+        self.ideal_s = self.last_s = 0.0
 
 
 class LiveBackend(Backend):
@@ -58,7 +61,7 @@ class LiveBackend(Backend):
         self._inbox: SimpleQueue[tuple[Callable[..., None], tuple[Any, ...]]] = SimpleQueue()
         self._outbox: list[tuple[Stream, pb.Orders]] = []
         self._drafts: dict[str, tuple[pb.Orders, int]] = {}
-        self._flights: dict[int, _Flight] = {}
+        self._flights: dict[int, Flight] = {}
         self._ids = count()
         self._repairs: set[asyncio.Task[None]] = set()
         self._opened: list[Stream] = []
@@ -82,7 +85,7 @@ class LiveBackend(Backend):
             return await asyncio.gather(*map(self._open_or_replace, self.crew.names))
 
         self._streams = {stream.worker: stream for stream in complete(open_all())}
-        self._origin_s = monotonic() + _LEAD_S
+        self._origin_s = monotonic() + _START_IN_S
 
     def stop(self) -> None:
         async def close_all() -> None:
@@ -105,7 +108,7 @@ class LiveBackend(Backend):
     def submit(self, part: Part) -> None:
         waited_s = self._emulated(monotonic()) - self.agenda.clock.now_s
         window = self._windows[part.lane]
-        window.held.append(_Flight(part, self.frames.first_of(part), frame_count(part.items), waited_s))
+        window.held.append(Flight(part, self.frames.first_of(part), frame_count(part.items), waited_s))
         self._release(part.lane, window)
 
     def _release(self, lane: Lane, window: _Window) -> None:
@@ -121,19 +124,25 @@ class LiveBackend(Backend):
             window.bytes += size
             self._flights[number] = flight
             orders = self._draft(lane.worker, size)
-            order = orders.parts.add(id=number, lane=lane.key, frames=self.frames.payload(flight.first, flight.frames))
-            order.delay_s = self._origin_s + part.ready_s * self.dilation - orders.sent_s
-            if self.measured:
-                model = self.crew.models[lane.worker]
-                order.stretch = flight.stretch = part.work_s * self.dilation / (model.item_s * flight.frames)
-                order.harness_cpu_s = flight.harness_cpu_s = model.harness_s
-            else:
-                order.fixed_s = part.work_s * self.dilation
+            delay_s = self._origin_s + part.ready_s * self.dilation - self.crew.lead_s - orders.sent_s
+            self.fill(orders.parts.add(id=number, lane=lane.key, delay_s=delay_s), flight)
+
+    def fill(self, order: pb.Part, flight: Flight) -> None:
+        """Add the work, and how to pace it."""
+        order.frames.extend(self.frames.payload(flight.first, flight.frames))
+        duration_s = flight.part.work_s * self.dilation
+        if self.measured:
+            model = self.crew.models[flight.part.lane.worker]
+            order.stretch = flight.stretch = duration_s / (model.item_s * flight.frames)
+            order.harness_cpu_s = flight.harness_cpu_s = model.harness_s
+            order.yardstick_s = model.yardstick_s
+        else:
+            order.fixed_s = duration_s
 
     def rescale(self, lane: Lane) -> None:
         if lane.worker in self._streams:
             orders = self._draft(lane.worker, 0)
-            delay_s = self._origin_s + self.agenda.clock.now_s * self.dilation - orders.sent_s
+            delay_s = self._origin_s + self.agenda.clock.now_s * self.dilation - self.crew.lead_s - orders.sent_s
             orders.rescales.add(lane=lane.key, delay_s=delay_s, factor=lane.factor)
 
     def _draft(self, worker: str, size: int) -> pb.Orders:
@@ -189,15 +198,15 @@ class LiveBackend(Backend):
             window.ideal_s = start_s + reply.paced_s / dilation
             if reply.error:
                 self.audit.failed(stream.worker, reply.detail)
-            else:
-                model.observe(flight.frames, reply.cpu_s)
+            elif reply.detections:
+                model.observe(reply)
             if task is not None:
                 # fmt: off
                 self.audit.add(Timing(
                     stream.worker, part.lane.key, task.id, flight.frames, part.lane.factor == 1,
                     task.decided_s * dilation, flight.decision_s * dilation, part.ready_s * dilation,
                     start_s * dilation, observed_s * dilation, part.work_s * dilation, reply.paced_s, reply.busy_s,
-                    reply.cpu_s, flight.harness_cpu_s, flight.stretch,
+                    reply.cpu_s, steady_cpu_s(reply, model.yardstick_s) - flight.harness_cpu_s, flight.stretch,
                 ))
                 # fmt: on
             found = self.frames.receive(flight.first, reply.detections)
@@ -205,7 +214,10 @@ class LiveBackend(Backend):
             part.measured = Measured(
                 reply.busy_s / dilation, reply.cpu_s, lateness_s, flight.decision_s, found, reply.error
             )
-            part.end_s = max(observed_s, self.agenda.clock.now_s)
+            lead_s = self.crew.lead_s + copysign(_LEAD_STEP_S, lateness_s)  # settles on the median round trip
+            self.crew.lead_s = min(max(lead_s, 0.0), _MOST_LEAD_S)
+            # The lead can bring a tiny part back before its input was due; it then waits for that.
+            part.end_s = window.last_s = max(observed_s, self.agenda.clock.now_s, part.ready_s, window.last_s)
             self.agenda.at(part.end_s, self.finished, part)
             if window.held:
                 self._release(part.lane, window)

@@ -20,6 +20,7 @@ from testbed.request import Request
 from testbed.results.folder import RunFolder
 from testbed.results.records import FaultRecord, JobRecord
 from testbed.results.summary import Summary
+from testbed.world.jobs import Job
 
 
 def prepare(request: Request) -> list[Frame]:
@@ -64,17 +65,16 @@ def running(backend: LiveBackend) -> Iterator[None]:
 
 
 def play_live(
-    crew: Crew,
+    backend: LiveBackend,
     player: Player,
     backend_name: str,
-    dilations: tuple[float, float],
+    automatic: float,
     folder: RunFolder | None = None,
     watcher: Watcher | None = None,
-    audit: Audit | None = None,
+    jobs: Iterator[Job] | None = None,
 ) -> Summary:
-    """One policy. `dilations` are the one to use and the automatic one."""
-    checks = audit or Audit()
-    backend = LiveBackend(crew, dilations[0], player.scenario.work.pacing == "measured", checks)
+    """One policy. `automatic` is the dilation that the host needs, for the advice if the run is not trusted."""
+    crew, checks = backend.crew, backend.audit
 
     def on_records(jobs: list[JobRecord], faults: list[FaultRecord]) -> None:
         backend.frames.count(jobs)
@@ -82,13 +82,13 @@ def play_live(
         for trouble in crew.fleet.troubles():  # written with the next tick's records
             system.records.append(FaultRecord(system.clock.now_s, "cluster", trouble, True, False))
 
-    recorder = Recorder(player, backend_name, folder, watcher, backend, dilations[0], on_records)
+    recorder = Recorder(player, backend_name, folder, watcher, backend, backend.dilation, on_records, jobs)
     system = recorder.engine.system
     with running(backend):
         recorder.play()
     checks.faults(system.records)
     summary = recorder.summary()
-    summary.distrust = checks.verdict(*dilations)
+    summary.distrust = checks.verdict(backend.dilation, automatic)
     summary.trusted = not summary.distrust
     summary.on_time_ap = backend.frames.on_time_ap()
     if folder and not folder.info.summaries:
@@ -116,6 +116,7 @@ def run_live(
         folder.save()
         watcher.status(f"Dilation {dilation:g}: {scenario.duration_s * dilation:g} s of wall time for each policy")
         for player in players:
-            summary = play_live(crew, player, request.backend, (dilation, automatic), folder, watcher)
+            backend = LiveBackend(crew, dilation, scenario.work.pacing == "measured", Audit())
+            summary = play_live(backend, player, request.backend, automatic, folder, watcher)
             info.workers = crew.describe()
             folder.keep(summary, player.finish())

@@ -38,7 +38,8 @@ class Timing(Struct, gc=False):
     paced_s: float
     busy_s: float
     cpu_s: float
-    harness_cpu_s: float
+    work_cpu_s: float
+    """At the calibrated host speed, less the harness's cost: what pacing stretches."""
     stretch: float
     """1 / share; 0 under modelled pacing."""
 
@@ -56,9 +57,9 @@ class Audit:
         ideal_s = timing.start_s + timing.paced_s
         self._late_s.append(abs(timing.observed_s - ideal_s))
         self._spans_s.append(ideal_s - timing.decided_s)
-        self._deciding_s += max(0.0, timing.decided_s + timing.decision_s - timing.start_s)
+        self._deciding_s += min(abs(timing.observed_s - ideal_s), timing.decision_s)
         if timing.stretch:
-            drift_s = timing.stretch * max(0.0, timing.cpu_s - timing.harness_cpu_s) - timing.modelled_s
+            drift_s = timing.stretch * max(0.0, timing.work_cpu_s) - timing.modelled_s
             self._modelled_s += timing.modelled_s
             self._drift_s += drift_s
             self._drift_squares += drift_s**2

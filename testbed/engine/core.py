@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from heapq import heappop
 from operator import attrgetter
-from random import Random
 from typing import Any
 
 from testbed.engine.agenda import Agenda, Backend
@@ -69,7 +68,7 @@ class Engine:
 
         movement = movement_of(scenario, seed)
         self._jobs = generate_jobs(scenario, seed, movement) if jobs is None else jobs
-        self._pricer = Pricer(scenario, self.clock, movement, Random(seed))
+        self._pricer = Pricer(scenario, self.clock, movement)
         self._execution = Execution(scenario, label, agenda, backend, self._pricer, self._ready, self._task_ended)
         self.system = system = System(scenario, seed, agenda, backend, self._execution.lose, self._unpark)
         pinned = scenario.terminals.pinned

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import inf
-from random import Random
 from typing import Literal
 
 from msgspec import Struct
@@ -41,16 +40,15 @@ class Route(Struct, eq=False):
 
 
 class Pricer:
-    def __init__(self, scenario: Scenario, clock: Clock, movement: Movement | None, draws: Random) -> None:
+    def __init__(self, scenario: Scenario, clock: Clock, movement: Movement | None) -> None:
         radio, terminals, weights = scenario.radio, scenario.terminals, scenario.weights
         self.clock = clock
         self.movement = movement
-        self.uniform = draws.random
         self.candidates = scenario.candidates or scenario.servers.count
         self.item_bits = scenario.work.item_mbit * 1e6
         self.item_cycles = scenario.item_cycles
         self.result_share = scenario.jobs.result_share
-        self.slice_count = scenario.slices if isinstance(scenario.slices, int) else len(scenario.slices)
+        self.slice_count = scenario.slice_count
         self.gain = channel_of(scenario).gain
         self.noise_w = dbm_to_w(radio.noise_dbm)
         self.least_w, self.most_w = radio.power_w
@@ -69,9 +67,10 @@ class Pricer:
 
     def route(self, task: Task, slice: Slice) -> Route:
         job, now = task.job, self.clock.now_s
+        link = task.stage.index * self.slice_count + slice.index
         servers: Sequence[Lane] = slice.up_lanes
         if len(servers) > self.candidates:
-            servers = select_by_load(servers, self.candidates, self.uniform)
+            servers = select_by_load(servers, self.candidates, job.luck * (2 * link + 1))
         position = self.position(job) if self.movement else job.position
         if len(slice.points) == 1:
             point = slice.points[0]
@@ -88,7 +87,7 @@ class Pricer:
                     noise_w += other.power_w * self.gain(abs(other.position - point.position), other.fading)
         if self.fixed_upload_s:
             return Route(self, task, servers, slice, point, send_s)
-        fading = job.fading[task.stage.index * self.slice_count + slice.index]
+        fading = job.fading[link]
         gain_per_w = self.gain(abs(position - point.position), fading) / noise_w
         return Route(self, task, servers, slice, point, send_s, gain_per_w, position, fading)
 

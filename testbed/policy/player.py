@@ -26,7 +26,9 @@ class Player:
         self.placement: Placement | None = None
         self.split: Split | None = None
         for role, piece in (("placement", recipe.placement), ("split", recipe.split)):
-            if piece is not None:
+            if self.made and self.made[0][0] is piece:  # one class that is both a placement and a split
+                setattr(self, role, self.placement)
+            elif piece is not None:
                 with blamed(piece.name, InputError, source_of(piece.kind)):
                     policy = piece.make()
                     own_seed = int(stream(seed, role).integers(2**31))

@@ -82,7 +82,7 @@ class JobRecord(Struct, gc=False):
 class FaultRecord(Struct, gc=False):
     time_s: float
     kind: str
-    """A scenario's fault kind; or, if unplanned, "lost", "frozen", "cluster" or "restarting" (past a crash's planned end)."""
+    """A scenario's fault kind. Unplanned: lost, frozen, cluster, or restarting (past a crash's planned end)."""
     target: str
     begins: bool
     """False for its end."""

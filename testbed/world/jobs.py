@@ -31,6 +31,8 @@ class Job(Struct, gc=False):
     position: complex
     fading: list[float]
     """One channel draw for each task and slice, task by task."""
+    luck: int = 1
+    """Random bits for the choice of candidate servers."""
     # The engine's bookkeeping:
     open_tasks: int = 0
     needs: list[int] | None = None
@@ -59,9 +61,9 @@ def generate_jobs(scenario: Scenario, seed: int, movement: Movement | None) -> I
 def _batches(scenario: Scenario, seed: int, movement: Movement | None) -> Iterator[list[Job]]:
     spec, mobility = scenario.jobs, scenario.mobility
     shares = [stage.share for stage in stages_of(spec)]
-    links = len(shares) * (scenario.slices if isinstance(scenario.slices, int) else len(scenario.slices))
+    links = len(shares) * scenario.slice_count
     sizes, deadlines, places, fading = (stream(seed, name) for name in ("sizes", "deadlines", "places", "fading"))
-    channel = channel_of(scenario)
+    channel, luck = channel_of(scenario), stream(seed, "luck")
     filters: list[Callable[[int, float], bool]] = []
     if mobility.away_s:
         filters.append(Comings(mobility.stay_s, mobility.away_s, seed).present)
@@ -76,7 +78,8 @@ def _batches(scenario: Scenario, seed: int, movement: Movement | None) -> Iterat
         items = totals[:, None] * shares if scenario.work.continuous else whole_items(totals, shares)
         due = np.where(np.isnan(batch.deadlines_s), deadlines.uniform(*spec.deadline_s, size), batch.deadlines_s)
         spots = places.random((size, 2)) @ np.array([mobility.area_m[0], 1j * mobility.area_m[1]])
-        columns = (batch.times_s, batch.terminals, due, items, spots, channel.draw(fading, (size, links)))
+        chance = (channel.draw(fading, (size, links)), luck.bit_generator.random_raw(size))
+        columns = (batch.times_s, batch.terminals, due, items, spots, *chance)
         keep = (batch.times_s < scenario.duration_s) & (mbit > 0)
         for is_present in filters:
             keep &= np.fromiter(map(is_present, batch.terminals.tolist(), batch.times_s.tolist()), bool, size)
