@@ -8,6 +8,7 @@ import sys
 import typer
 
 from testbed.cli.detect import detect
+from testbed.cli.fidelity import fidelity
 from testbed.cli.run import run
 from testbed.cli.score import score
 from testbed.cli.sweep import sweep
@@ -24,6 +25,7 @@ app = typer.Typer(
 app.command()(run)
 app.command()(train)
 app.command()(sweep)
+app.command()(fidelity)
 app.command()(detect)
 app.command()(score)
 
