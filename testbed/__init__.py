@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from testbed.gym.adapter import GymPlacement, GymSplit
     from testbed.policy.interface import Placement, Setting, Split
     from testbed.request import Cluster
+    from testbed.reports.build import report
     from testbed.results.records import JobRecord, TaskRecord
     from testbed.results.run import Run
     from testbed.scenario import Scenario, load_scenario
@@ -31,6 +32,7 @@ _HOMES = {
     "gym.adapter": ("GymPlacement", "GymSplit"),
     "request": ("Cluster",),
     "policy.interface": ("Placement", "Setting", "Split"),
+    "reports.build": ("report",),
     "results.records": ("JobRecord", "TaskRecord"),
     "results.run": ("Run",),
     "scenario": ("Scenario", "load_scenario"),
@@ -57,6 +59,7 @@ __all__ = [
     "TaskRecord",
     "TaskView",
     "load_scenario",
+    "report",
     "run",
     "sweep",
 ]

@@ -7,8 +7,10 @@ import sys
 
 import typer
 
+from testbed.cli.catalog import policies, scenarios, schema
 from testbed.cli.detect import detect
 from testbed.cli.fidelity import fidelity
+from testbed.cli.report import report
 from testbed.cli.run import run
 from testbed.cli.score import score
 from testbed.cli.sweep import sweep
@@ -26,6 +28,10 @@ app.command()(run)
 app.command()(train)
 app.command()(sweep)
 app.command()(fidelity)
+app.command()(report)
+app.command()(policies)
+app.command()(scenarios)
+app.command()(schema)
 app.command()(detect)
 app.command()(score)
 

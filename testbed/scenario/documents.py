@@ -105,6 +105,14 @@ def dump_yaml(document: Any) -> str:
     return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
+def dump_inline(value: Any) -> str:
+    """One value on one line."""
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    return yaml.dump(
+        [value], Dumper=_Dumper, sort_keys=False, default_flow_style=True, default_style=style, width=10**9
+    )[1:-2]
+
+
 def validated(model: type[M], document: Any, place: str) -> M:
     try:
         return model.model_validate(document)
@@ -126,15 +134,15 @@ def validated(model: type[M], document: Any, place: str) -> M:
     raise InputError(" ".join(": ".join(filter(None, (place, key, cause))).splitlines()))
 
 
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in get_args(annotation):
-        yield from _models_in(argument)
+        yield from models_in(argument)
 
 
 def _keys_at(model: type[BaseModel], steps: list[int | str]) -> list[str]:
     for step in steps:
         if step in model.model_fields:
-            model = next(_models_in(model.model_fields[str(step)].annotation), model)
+            model = next(models_in(model.model_fields[str(step)].annotation), model)
     return list(model.model_fields)
