@@ -108,6 +108,8 @@ def measure(request: Request, fleet: Fleet, pool: Sequence[Frame], full: bool, o
     for name in ("latency", "p95", "energy", "drops"):
         result[f"sim_{name}_error"] = max(row["error"][name] for row in rows)
     misses = [key for key, bound in BOUNDS.items() if (result.get(key) or 0) > bound]
+    if late := [key for key in misses if key.startswith(("timer", "link"))]:
+        distrust.append(f"{', '.join(late)}: past the bound; free the host's cores, or raise --dilation")
     result |= {"comparisons": rows + unjudged, "misses": misses, "trusted": not distrust, "distrust": distrust}
     replace_file(out / "samples.jsonl", msgspec.json.Encoder().encode_lines(samples))
     replace_file(out / "fidelity.json", msgspec.json.format(msgspec.json.encode(result)) + b"\n")

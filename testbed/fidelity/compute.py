@@ -92,7 +92,8 @@ def check_compute(rig: Rig, scenario: Scenario) -> list[Sample]:
     lanes = _Lanes(rig, scenario)
     bare = plain(scenario, radio__upload_s=0.005, radio__access="dedicated")
     samples = list(_samples("alone", rig.probe("compute, alone", bare, list(lanes.alone(with_terminal=True)))))
-    samples += _samples("busy", rig.probe("compute, with all workers busy", bare, list(lanes.busy())))
+    # Heavier than any run at this dilation, so it is held to the bounds but not to a run's own self-check.
+    samples += _samples("busy", rig.probe("compute, with all workers busy", bare, list(lanes.busy()), judged=False))
     if rig.crew.quotas:
         rig.crew.enforce(scenario, rig.seed, rig.dilation, headroom=False)
         probes = list(lanes.alone(with_terminal=False))
