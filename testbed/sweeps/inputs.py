@@ -10,12 +10,13 @@ from pathlib import Path
 from uuid import uuid4
 
 import msgspec
+from msgspec.structs import replace
 
 from testbed.errors import InputError
 from testbed.policy.loading import Piece, Recipe
 from testbed.results.folder import replace_file
 from testbed.scenario.loading import FILE_SECTIONS
-from testbed.sweeps.plan import Contender, Plan
+from testbed.sweeps.plan import Plan
 from testbed.sweeps.results import VERSION
 
 IN_MEMORY = "a policy that was given as a class or an object, and so cannot be checked, may have"
@@ -114,7 +115,7 @@ def pack(plan: Plan, recipes: Mapping[int, Recipe], folder: Path) -> None:
                     if not Path(name).is_absolute() and ".." not in Path(name).parts:
                         kept(path, f"{home}/{name}")
             texts.append(f"{text}@{kept(piece.weights, f'{home}/{piece.weights.name}')}" if piece.weights else text)
-        packed.policies[index] = Contender(contender.label, "+".join(texts), ".")
+        packed.policies[index] = replace(contender, policy="+".join(texts), folder=".")
     replace_file(folder / "plan.json", msgspec.json.encode(packed))
 
 

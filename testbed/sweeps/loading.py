@@ -3,11 +3,13 @@
 import json
 from collections.abc import Mapping
 from contextlib import chdir
+from importlib.metadata import entry_points
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any
 
+from testbed.cli.train import GROUP
 from testbed.errors import InputError, suggest
 from testbed.policy.loading import Recipe, recipe_of
 from testbed.policy.player import Player
@@ -19,6 +21,7 @@ from testbed.scenario.documents import read_yaml, validated
 from testbed.scenario.loading import SHORTHANDS
 from testbed.sweeps.plan import Contender, Plan, Point, load_policy
 from testbed.sweeps.schema import SweepFile
+from testbed.sweeps.training import check_training
 
 MAX_KEYS = 100
 MAX_POINTS = 10_000
@@ -47,10 +50,14 @@ def load_plan(source: str | Path | None, **overrides: Any) -> tuple[Plan, dict[i
     spec = validated(SweepFile, document | _plain(given), place)
     try:
         recipes, contenders = {}, []
+        trainable = set() if spec.train is None else entry_points(group=GROUP).names
         for index, entry in enumerate(spec.policies):
             folder = str(homes["policies"])
             recipes[index] = in_memory.get(index) or load_policy(entry.policy, folder, entry.label)
-            contenders.append(Contender(recipes[index].label, "" if index in in_memory else entry.policy, folder))
+            text = "" if index in in_memory else entry.policy
+            contenders.append(Contender(recipes[index].label, text, folder, text in trainable))
+        if spec.train is not None and not any(contender.trained for contender in contenders):
+            raise InputError(f"train: none of the policies can be trained; name one of {', '.join(sorted(trainable))}")
         plan = Plan(
             name=spec.name + ("-paper-latency" if spec.latency == "paper" else ""),
             description=spec.description,
@@ -198,8 +205,10 @@ def _try_out(plan: Plan, recipes: dict[int, Recipe]) -> None:
         raise InputError(f"{'latency: paper' if plan.latency == 'paper' else 'train'} needs the backend sim")
     for point in plan.points[:: -max(1, len(plan.points) // _TRIED_POINTS)]:
         scenario = point.load()
-        for recipe in (recipes[index] for index in point.policies):
+        check_training(point)
+        for index in point.policies:
+            recipe = recipes[index]
             if plan.latency == "paper" and (recipe.placement or not recipe.split or len(scenario.jobs.tasks) > 1):
                 raise InputError(f"latency: paper is for splits alone and one-task jobs, not {recipe.label} here")
-            if point.train is None:
+            if not plan.policies[index].trained:
                 Recorder(Player(recipe, scenario, plan.seeds[0]), "sim")

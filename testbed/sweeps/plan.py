@@ -31,6 +31,8 @@ class Contender(Struct):
     """As after --policy; empty for a class or an object that exists only in the caller's memory."""
     folder: str
     """What its files are relative to."""
+    trained: bool = False
+    """Each cell trains it afresh."""
 
 
 class Cell(NamedTuple):

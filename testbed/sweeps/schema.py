@@ -95,4 +95,4 @@ class SweepFile(Section):
     latency: Literal["real", "paper"] = "real"
     """paper: judge each job by the rail paper's eqs. 1 to 5."""
     train: dict[str, Any] | None = None
-    """Train each policy afresh in every cell, with these hyperparameters. Parameters named train.KEY vary them."""
+    """Train each agent afresh in every cell: steps or episodes, and hyperparameters. Parameters train.KEY vary them."""

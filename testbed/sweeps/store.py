@@ -17,6 +17,7 @@ from testbed.results.folder import replace_file
 from testbed.sweeps.inputs import IN_MEMORY, files_of, fingerprints, hash_of, pack
 from testbed.sweeps.plan import Plan
 from testbed.sweeps.results import Finished, Sweep, SweepInfo
+from testbed.sweeps.training import discard_unfinished
 
 
 class Store:
@@ -88,6 +89,7 @@ class Store:
             self._check_unchanged(earlier)
             self.done, started = {cell.cell: cell for cell in earlier.finished}, earlier.info.started
             self._log.truncate((self.path / "cells.jsonl").read_bytes().rfind(b"\n") + 1)  # a kill's half line
+            discard_unfinished(self.path, self.done)
         info = SweepInfo(
             name=plan.name,
             description=plan.description,

@@ -165,3 +165,18 @@ def test_a_bad_sweep_is_refused_before_any_folder_is_made(project, tmp_path, tex
         testbed.sweep(project / "bad.yaml", out="out")
     assert "bad.yaml" in str(refusal.value)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_training_sweep_trains_each_cell_with_its_own_rate_and_runs_those_weights(project):
+    text = "policies: [dsso-paper, myopic]\nscenario: road.yaml\nseeds: [3]\ntrain: {steps: 300, warm_up: 64}\n"
+    (project / "study.yaml").write_text(text + "parameters: {train.learning_rate: [0.001, 0.01]}")
+    result = testbed.sweep(project / "study.yaml", workers=1)
+    folders = sorted(result.path.glob("training/*"))
+    facts = [json.loads((folder / "training.json").read_text()) for folder in folders]
+    assert [(one["hyperparameters"]["learning_rate"], one["steps"], one["scenario"]) for one in facts] == [
+        (0.001, 300, "road"),
+        (0.01, 300, "road"),
+    ]
+    weights = shutil.copy(folders[1] / "dsso-paper.onnx", "weights.onnx")
+    alone = testbed.run(project / "road.yaml", f"dsso-paper@{weights}", backend="sim", seed=3)
+    assert result.table.cost_mean[2] == alone.summaries[0].cost_mean
