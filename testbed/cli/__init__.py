@@ -10,6 +10,7 @@ import typer
 from testbed.cli.catalog import policies, scenarios, schema
 from testbed.cli.detect import detect
 from testbed.cli.fidelity import fidelity
+from testbed.cli.manifests import fetch, manifests
 from testbed.cli.report import report
 from testbed.cli.run import run
 from testbed.cli.score import score
@@ -29,6 +30,8 @@ app.command()(train)
 app.command()(sweep)
 app.command()(fidelity)
 app.command()(report)
+app.command()(manifests)
+app.command()(fetch)
 app.command()(policies)
 app.command()(scenarios)
 app.command()(schema)
