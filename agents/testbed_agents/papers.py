@@ -1,11 +1,11 @@
 """`dsso-paper` and `td3-paper`: the states, actions and rewards as published. Their networks have a fixed size."""
 
-from collections.abc import Sequence
 from math import log10
 
 from testbed import Option, Placement, Setting, Split, SplitView, TaskRecord, TaskView
 from testbed.model.formulas import weighted_cost
 from testbed.scenario.layout import LOCAL, lay_out
+from testbed.sweeps.paper_latency import paper_latency_s
 from testbed_agents.learned import Learned
 from testbed_agents.process import FOREVER_S, Action, Chain, State
 
@@ -16,14 +16,6 @@ THROUGHPUT_CYCLES = 1e10
 
 def dsso_reward(cost: float, on_time: bool) -> float:
     return PHI / max(cost, 1e-9) if on_time else -1.0
-
-
-def paper_latency_s(
-    cycles: float, ratios: Sequence[float], waits_s: Sequence[float], speeds_hz: Sequence[float], transfer_s: float
-) -> float:
-    """Rail eqs. 1-5: the longest wait plus the longest execution, even on different or unused servers."""
-    execution_s = max(cycles * ratio / speed for ratio, speed in zip(ratios, speeds_hz, strict=True))
-    return max(waits_s) + execution_s + transfer_s
 
 
 def rail_reward(cycles: float, latency_s: float, deadline_s: float) -> float:

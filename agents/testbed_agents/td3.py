@@ -15,8 +15,10 @@ CUT = 0.03
 LATE = 0.5
 """The penalty for missing a deadline that could have been met."""
 FAILED = 5.0
-WASTE = 5.0
+WASTE = 2.0
 """The weight of the capacity that a hopeless task takes from others."""
+_HORIZON = 2.0
+"""Capacity this many pooled times further off is worth 1/e as much."""
 _FINEST = 50.0
 """Frames for each server beyond which a task is as good as continuous."""
 
@@ -93,9 +95,9 @@ class Td3Process(Chain[SplitView]):
 
     def reward(self, note: Outlook, task: TaskRecord) -> float:
         if note.hopeless and task.executed_split:
-            taken, horizon_s = 0.0, self.deadline_s
+            taken, horizon_s, first_s = 0.0, _HORIZON * note.pooled_s, min(note.waits_s)
             for ratio, wait_s, speed_hz in zip(task.executed_split, note.waits_s, note.speeds_hz, strict=True):
-                worth = exp(-wait_s / horizon_s) * (1 - exp(-ratio * task.cycles / speed_hz / horizon_s))
+                worth = exp((first_s - wait_s) / horizon_s) * (1 - exp(-ratio * task.cycles / speed_hz / horizon_s))
                 taken += speed_hz * horizon_s * worth
             return -WASTE * taken / task.cycles
         if task.outcome == "failed":

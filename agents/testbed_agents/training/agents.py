@@ -67,7 +67,7 @@ AGENTS = {
         Td3Hyper(
             learning_rate=1e-3, critic_learning_rate=3e-3, final_rate_share=0.05, discount=0.3, width=32, batch=128,
             buffer=50_000, environments=32, steps_per_update=32, warm_up=1000, policy_delay=2, tau=0.05,
-            exploration=0.3, target_noise=0.05, target_clip=0.1, bfloat16=False,
+            exploration=0.5, target_noise=0.05, target_clip=0.1, bfloat16=False,
         ),
         "hsr-hetero", 300_000, split_world,
     ),
@@ -87,7 +87,7 @@ AGENTS = {
             buffer=100_000, environments=1, steps_per_update=1, warm_up=256, policy_delay=2, tau=0.05,
             exploration=0.1, target_noise=0.05, target_clip=0.1, bfloat16=True,
         ),
-        "hsr", 48_000,
+        "hsr", 30_000,
     ),
 }
 # fmt: on

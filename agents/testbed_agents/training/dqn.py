@@ -38,10 +38,14 @@ class Dqn(Learner):
     def explore(self, states: Sequence[State]) -> list[Action]:
         hyper, batch = self.hyper, padded(states)
         epsilon = hyper.last_epsilon + (hyper.first_epsilon - hyper.last_epsilon) * max(0.0, 1 - 2 * self.progress)
-        with torch.inference_mode():
-            actions = self.q.network(torch.from_numpy(batch)).numpy().argmax(1)
-        for index in (self.rng.random(len(states)) < epsilon).nonzero()[0]:
-            choices = np.flatnonzero(batch[index, 1:, 0])
+        real = batch[:, 1:, 0]
+        by_chance = (self.rng.random(len(states)) < epsilon) | (real.sum(1) == 1)
+        actions = np.zeros(len(states), np.intp)
+        if not by_chance.all():
+            with torch.inference_mode():
+                actions = self.q.network(torch.from_numpy(batch)).numpy().argmax(1)
+        for index in by_chance.nonzero()[0]:
+            choices = real[index].nonzero()[0]
             actions[index] = choices[self.rng.integers(len(choices))]
         return list(actions[:, None])
 

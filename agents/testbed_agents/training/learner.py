@@ -30,7 +30,8 @@ class Trained:
 
     def descend(self, outputs: Tensor, slopes: Tensor, rate_share: float) -> None:
         """One step of Adam, given the slope of the loss with respect to each of `outputs`."""
-        gradient = torch.cat([part.reshape(-1) for part in torch.autograd.grad(outputs, self.parameters, slopes)])
+        parts = torch.autograd.grad(outputs.dot(slopes), self.parameters)
+        gradient = torch.cat([part.view(-1) for part in parts])
         # fmt: off
         adam(
             [self.flat], [gradient], [self.mean], [self.square], [], [self.count], fused=True, amsgrad=False,

@@ -16,8 +16,8 @@ def squashed(state: Tensor) -> Tensor:
 
 def dueling(value: Tensor, advantages: Tensor, real: Tensor) -> Tensor:
     """DSSO eq. 22, over the rows that are choices."""
-    mean = (advantages * real).sum(-1, keepdim=True) / real.sum(-1, keepdim=True)
-    return value + advantages - mean + (1 - real) * NEVER
+    mean = (advantages * on_simplex(real)).sum(-1, keepdim=True)
+    return torch.where(real > 0, advantages + (value - mean), NEVER)
 
 
 def on_simplex(weights: Tensor) -> Tensor:
@@ -34,7 +34,7 @@ class Shared(nn.Module):
 
     def forward(self, task: Tensor, choices: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         hidden = torch.relu(self.first(choices) + self.task(task)) * real
-        context = self.others(hidden.max(-2, keepdim=True).values)
+        context = self.others(hidden.amax(-2, keepdim=True))
         return torch.relu(self.second(hidden) + context), context
 
 
@@ -86,7 +86,8 @@ class PaperQ(nn.Module):
 
     def forward(self, state: Tensor) -> Tensor:
         outputs = self.dense(state.flatten(-2))
-        return dueling(outputs[..., :1], outputs[..., 1:], state[..., 1:, 0])
+        value, advantages = outputs.split_with_sizes([1, state.shape[-2] - 1], -1)
+        return dueling(value, advantages, state[..., 1:, 0])
 
 
 class Actor(nn.Module):
@@ -101,21 +102,24 @@ class Actor(nn.Module):
         raise NotImplementedError
 
 
+def _by_hope(outputs: Tensor, hopeless: Tensor) -> Tensor:
+    """Hopeless tasks want the opposite of the others, and with one output for both they never learn it."""
+    usual, other = outputs.unbind(-1)
+    return torch.where(hopeless > 0.5, other, usual)
+
+
 class SharedActor(Actor):
     """Ratios in proportion to speed (column 1) times a learned factor."""
 
-    _RANGE = 4.0
-
     def __init__(self, columns: int, width: int) -> None:
         super().__init__()
-        self.shared, self.last = Shared(columns, columns, width), nn.Linear(width, 1, bias=False)
+        self.shared, self.last = Shared(columns, columns, width), nn.Linear(width, 2, bias=False)
         nn.init.zeros_(self.last.weight)
 
     def forward(self, state: Tensor) -> Tensor:
         features = squashed(state)
         hidden, _ = self.shared(features[..., :1, :], features[..., 1:, :], state[..., 1:, :1])
-        factors = torch.exp(self._RANGE * torch.tanh(self.last(hidden)))
-        return on_simplex((factors * state[..., 1:, 1:2]).squeeze(-1))
+        return torch.softmax(_by_hope(self.last(hidden), state[..., :1, 1]) + torch.log(state[..., 1:, 1]), -1)
 
     def perturbed(self, ratios: Tensor, noise: Tensor, state: Tensor) -> Tensor:
         """Noise multiplies, so that a server left out stays out."""
@@ -128,7 +132,7 @@ class SharedCritic(nn.Module):
     def __init__(self, columns: int, width: int) -> None:
         super().__init__()
         self.shared = Shared(columns, columns + 4, width)
-        self.head = Dense(2 * width, width, 1)
+        self.head = Dense(2 * width, width, 2)
 
     def forward(self, state: Tensor, ratios: Tensor) -> Tensor:
         features, servers, ratios = squashed(state), state[:, 1:], ratios.unsqueeze(-1)
@@ -139,9 +143,8 @@ class SharedCritic(nn.Module):
         past = load - servers[..., 2:3]
         implied = [ratios, used, torch.log1p(load), used * torch.log1p(torch.relu(past))]
         hidden, _ = self.shared(features[:, :1], torch.cat([features[:, 1:], *implied], -1), real)
-        pooled = torch.cat([(hidden * real).max(1).values, (hidden * ratios).sum(1)], -1)
-        value: Tensor = self.head(pooled).squeeze(-1)
-        return value
+        pooled = torch.cat([(hidden * real).amax(1), (hidden * ratios).sum(1)], -1)
+        return _by_hope(self.head(pooled), state[:, 0, 1])
 
 
 def _flat(state: Tensor) -> Tensor:
