@@ -16,6 +16,7 @@ from testbed.reports.timeline import timeline_chart
 from testbed.scenario.layout import lay_out
 
 _MOST_POINTS = 3
+_OPEN_ROWS = 12  # a longer table of faults starts folded
 _MOST_TIMELINES = 8
 
 
@@ -35,8 +36,10 @@ def section_of(study: Study, baseline: str | None, looks: Looks) -> Section:
     section = Section(study.slug, study.title, study.basis)
     runs = {run: digest(run) for run in dict.fromkeys(trial.run for trial in study.trials) if run}
     digests = [(trial, runs[trial.run][trial.summary.policy]) for trial in study.trials if trial.run]
-    section.tables = [tables.comparison(study), *tables.differences(study, baseline), *tables.faults(study, digests)]
+    section.tables = [tables.comparison(study), *tables.differences(study, baseline)]
     section.appendix = [*tables.breakdown(study, digests), tables.trials(study)]
+    for faults in tables.faults(study, digests):
+        (section.tables if len(faults.rows) <= _OPEN_ROWS else section.appendix).append(faults)
 
     curves = families(study)
     for axis, points in curves[:MOST_FAMILIES]:

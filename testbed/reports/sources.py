@@ -101,7 +101,8 @@ def _value(setting: Any) -> Value:
 def _swept(sweep: Sweep) -> Study:
     keys = list(dict.fromkeys([*sweep.parameters, *(key for cell in sweep.finished for key in cell.parameters)]))
     trials = [Trial(cell.summary, tuple(_value(cell.parameters.get(key)) for key in keys)) for cell in sweep.finished]
-    return Study(sweep.name, sweep.info.backend, keys, sweep.parameters, trials, complete=sweep.complete)
+    backend, by_formula = sweep.info.backend, sweep.info.latency == "paper"
+    return Study(sweep.name, backend, keys, sweep.parameters, trials, by_formula=by_formula, complete=sweep.complete)
 
 
 def _settings(run: Run) -> dict[str, Value]:

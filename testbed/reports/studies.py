@@ -81,6 +81,8 @@ class Study:
     trials: list[Trial]
     dataset: str = ""
     workload: str = ""
+    by_formula: bool = False
+    """Latency follows the rail paper's formula, not the jobs' own times."""
     complete: bool = True
     """False for a sweep with cells still to run."""
     slug: str = ""
@@ -111,6 +113,8 @@ class Study:
             basis += ", synthetic frames" if self.dataset == "synthetic" else f", frames from {Path(self.dataset).name}"
         if self.workload not in ("", "none", "detector"):
             basis += f", workload {Path(self.workload).name}"
+        if self.by_formula:
+            basis += ", latency by the rail paper's formula"
         return basis if self.complete else f"{basis}; sweep {INCOMPLETE}"
 
     def describe(self, point: Point, only: Container[str] | None = None) -> str:

@@ -77,11 +77,11 @@ def _draw_outages(top: Axes, bottom: Axes, jobs: Digest, lanes: list[tuple[str, 
         rows = [row for row, lane in enumerate(lanes) if outage.target in lane]
         if rows:
             bottom.barh(rows, until_s - outage.start_s, 1, outage.start_s, linewidth=0.6, **look)
-        words = outage.kind
+        words = wrapped(outage.kind, 12)
         if outage.recovery_s is not None:
             words += f"\n+{outage.recovery_s:.2g} s"
             legend["recovery"] = top.axvspan(until_s, until_s + outage.recovery_s, color=_RECOVERY, alpha=0.3, lw=0)
         if len(outages) <= 5:
             where = {"xycoords": top.get_xaxis_transform(), "xytext": (0, 1), "textcoords": "offset points"}
-            top.annotate(wrapped(words, 9), (outage.start_s, 1), fontsize=6, va="bottom", **where)  # type: ignore[arg-type]
+            top.annotate(words, (outage.start_s, 1), fontsize=6, va="bottom", **where)  # type: ignore[arg-type]
     return legend

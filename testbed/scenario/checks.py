@@ -1,5 +1,7 @@
 """What a scenario's keys must satisfy together."""
 
+import os.path
+
 from testbed.errors import InputError, suggest
 from testbed.scenario.dag import stages_of
 from testbed.scenario.layout import Layout, lay_out, listing, terminal_name
@@ -7,9 +9,12 @@ from testbed.scenario.schema import Scenario
 
 MAX_JOBS = 100_000_000
 MAX_ITEMS = 1_000_000
+MAX_ACCESS_POINTS = 100_000
 
 
 def check(scenario: Scenario) -> None:
+    if scenario.slice_count * scenario.radio.access_points > MAX_ACCESS_POINTS:
+        raise InputError(f"radio.access_points: over the limit of {MAX_ACCESS_POINTS} access points in all slices")
     layout = lay_out(scenario)
     stages_of(scenario.jobs)
     _check_terminals(scenario, layout)
@@ -23,7 +28,7 @@ def check(scenario: Scenario) -> None:
     ):
         if needed != (file is not None):
             raise InputError(f"{key}: file and {choice} go together, but only one is set")
-        if file is not None and not file.is_file():
+        if file is not None and not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises on a long name
             raise InputError(f"{key}.file: there is no file {file}")
 
 

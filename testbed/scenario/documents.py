@@ -13,7 +13,7 @@ from testbed.errors import InputError, suggest
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 200_000
-"""With aliases expanded."""
+"""With aliases expanded. Long text counts as one more value for every 100 characters."""
 
 M = TypeVar("M", bound=BaseModel)
 _TAG = "tag:yaml.org,2002:"
@@ -67,22 +67,36 @@ def _check_size(text: str | bytes) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = opened.pop()
             sizes[anchor] = values - before
-        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // 100
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent | yaml.ScalarEvent) else 1
         if len(opened) > MAX_DEPTH:
             raise InputError(f"nested deeper than the limit of {MAX_DEPTH}")
         if values > MAX_VALUES:
             raise InputError(f"more than the limit of {MAX_VALUES} values, with aliases expanded")
 
 
+def _unshared(value: Any) -> Any:
+    """A copy for each use of an alias, so that a setting changes only the place that it names."""
+    if isinstance(value, dict):
+        return {key: _unshared(item) for key, item in value.items()}
+    return [_unshared(item) for item in value] if isinstance(value, list) else value
+
+
 def parse_yaml(text: str | bytes, place: str) -> Any:
     try:
         _check_size(text)
-        return yaml.load(text, _Loader)
+        return _unshared(yaml.load(text, _Loader))
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{place}: {line}{error.problem} {error.context or ''}".strip()) from None
+        cause = f"{error.problem} {error.context or ''}".strip()
+        if "cannot start any token" in cause or "tab character" in cause:
+            cause += "; indent with spaces, and quote text that starts with @, % or `"
+        raise InputError(f"{place}: {line}{cause}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{place}: {error.reason} at byte {error.position}; save it as UTF-8 text") from None
+    except RecursionError:  # aliases of aliases nest deeper than the text does
+        raise InputError(f"{place}: nested deeper than the limit of {MAX_DEPTH}") from None
     except (ValueError, LookupError, AttributeError, TypeError) as error:  # a value that does not fit its !!tag
         raise InputError(f"{place}: {error}") from None
 
@@ -122,7 +136,11 @@ def validated(model: type[M], document: Any, place: str) -> M:
     steps = [step for step in error["loc"] if not (isinstance(step, str) and step in ("<list>", "<count>"))]
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
     if error["type"] == "extra_forbidden":
-        cause = f"unknown key; {suggest(str(steps[-1]), _keys_at(model, steps[:-1]))}"
+        keys = _keys_at(model, steps[:-1])
+        homes = [f'"{home}.{steps[-1]}"' for home in keys if steps[-1] in _keys_at(model, [*steps[:-1], home])]
+        # A key in the wrong section, or indented too little.
+        way_out = f"did you mean {' or '.join(homes)}?" if homes else suggest(str(steps[-1])[:200], keys)
+        cause = f"unknown key; {way_out}"
     elif error["type"] == "missing":
         cause = "missing"
     elif error["type"] == "value_error":

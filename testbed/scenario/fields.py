@@ -30,6 +30,17 @@ def _sane(value: float) -> float:
     return value
 
 
+def at_most(most: float, unit: str) -> AfterValidator:
+    """For a key whose unit is often mistaken, such as Hz for GHz."""
+
+    def check(value: float) -> float:
+        if value > most:
+            raise ValueError(f"{value:g} {unit} is over the limit of {most:g}; check the unit in the key")
+        return value
+
+    return AfterValidator(check)
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -50,6 +61,7 @@ Positive = Annotated[float, Field(gt=0), _NUMBER, AfterValidator(_sane)]
 NonNegative = Annotated[float, Field(ge=0), _NUMBER, AfterValidator(_sane)]
 Share = Annotated[float, Field(gt=0, le=1), _NUMBER, AfterValidator(_sane)]
 Count = Annotated[int, Field(ge=1), _NUMBER]
+Gigahertz = Annotated[Positive, at_most(1000, "GHz")]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Point = tuple[Number, Number]
 

@@ -1,5 +1,6 @@
 """From a name or a file, plus overrides, to a checked scenario."""
 
+import os.path
 import re
 from collections.abc import Mapping
 from copy import deepcopy
@@ -50,8 +51,8 @@ def parse_settings(assignments: list[str]) -> dict[str, Any]:
 
 def _read(source: str) -> dict[str, Any]:
     shipped = shipped_scenarios()
-    path = shipped.get(source) or Path(source).expanduser()
-    if not path.exists():
+    path = shipped.get(source) or Path(os.path.expanduser(source))  # noqa: PTH111 - Path's raises on ~stranger
+    if not os.path.exists(path):  # noqa: PTH110 - and on a long name
         raise InputError(f'there is no scenario or file "{source}"; {suggest(source, shipped)}')
     document = read_yaml(path)
     _anchor_files(document, path.parent)
@@ -64,8 +65,9 @@ def _read(source: str) -> dict[str, Any]:
     merged = _read(base) | {"description": ""}
     for key, value in document.items():
         if isinstance(value, dict) and isinstance(merged.get(key), dict):
-            for inner, setting in value.items():
-                _put(merged[key], inner, setting)
+            if "vcpu" in value:
+                _put(merged[key], "vcpu", value["vcpu"])
+            merged[key] |= value
         else:
             merged[key] = value
     return merged
@@ -80,13 +82,15 @@ def _anchor_files(document: dict[str, Any], folder: Path) -> None:
 
 def _put(section: Any, key: int | str, value: Any) -> None:
     section[key] = value
-    if key == "vcpu":  # an inherited total would silently win over it
+    if key == "vcpu" and isinstance(section, dict):  # an inherited total would silently win over it
         section.pop("total_vcpu", None)
 
 
 def _assign(document: dict[str, Any], key: str, value: Any) -> None:
     path = "servers.count" if key == "servers" and not isinstance(value, dict) else SHORTHANDS.get(key, key)
-    *parents, last = [int(step) if step.isdecimal() else step for step in re.findall(r"[^.\[\]]+", path)] or [""]
+    *parents, last = [
+        int(step) if re.fullmatch(r"\d{1,9}", step) else step for step in re.findall(r"[^.\[\]]+", path)
+    ] or [""]
     section: Any = document
     try:
         for step in parents:

@@ -8,14 +8,17 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from testbed.scenario.fields import (
     Count,
     Each,
+    Gigahertz,
     Name,
     NonNegative,
+    Number,
     Pair,
     Point,
     Positive,
     Range,
     Section,
     Share,
+    at_most,
 )
 
 MAX_SERVERS = 10_000
@@ -30,7 +33,7 @@ class Servers(Section):
 
     count: Annotated[Count, Field(le=MAX_SERVERS)]
     """How many there are."""
-    clock_ghz: Annotated[Each[Positive], Field(min_length=1)]
+    clock_ghz: Annotated[Each[Gigahertz], Field(min_length=1)]
     """Clock rates. A shorter list repeats."""
     vcpu: Annotated[Each[Positive], Field(min_length=1)] = [1.0]
     """vCPUs of each server, unless total_vcpu is set. A shorter list repeats."""
@@ -64,7 +67,7 @@ class Terminals(Section):
 
     count: Annotated[Count, Field(le=MAX_TERMINALS)]
     """How many there are."""
-    clock_ghz: Each[Positive] = []
+    clock_ghz: Each[Gigahertz] = []
     """Top clock rates; a shorter list repeats. Empty means that terminals have no CPU."""
     min_clock_ghz: Positive = 0.4
     """The least clock rate that a policy may choose."""
@@ -99,13 +102,13 @@ class Mobility(Section):
 class Radio(Section):
     """The uplink."""
 
-    bandwidth_mhz: Positive = 20.0
+    bandwidth_mhz: Annotated[Positive, at_most(100_000, "MHz")] = 20.0
     """Over all slices."""
     channel: Literal["urban", "winner-d2a"] = "urban"
     """urban: 128.1 + 37.6 log10(km) with Rayleigh fading. winner-d2a: rural rail, with shadowing."""
-    carrier_ghz: Positive = 3.5
+    carrier_ghz: Gigahertz = 3.5
     """For winner-d2a."""
-    noise_dbm: Annotated[float, Field(ge=-200, le=0)] = -85.0
+    noise_dbm: Annotated[Number, Field(ge=-200, le=0)] = -85.0
     """Noise power over a slice's band."""
     power_w: Range[Positive] = (0.01, 1.0)
     """The transmit powers that a policy may choose."""
