@@ -110,7 +110,7 @@ class Site:
         return self.document("batch/v1", "Job", role, role, spec={"backoffLimit": 0, **fields, "template": pod})
 
 
-def _resources(cpu: str, memory: str, **limits: str) -> Json:
+def _resources(cpu: str, memory: str, /, **limits: str) -> Json:
     return {"requests": {"cpu": cpu, "memory": memory}, "limits": limits}
 
 
