@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from math import nan
+from typing import Any
 
 from testbed.reports.charts import Chart, finished, wrapped
 from testbed.reports.statistics import estimate
@@ -68,7 +69,7 @@ def sweep_charts(study: Study, axis: str, points: list[Point], looks: Looks) -> 
         for policy in policies:
             cells = [study.points[point].get(policy, []) for point in points]
             heights, margins = zip(*(_plotted(trials, metric) for trials in cells), strict=True)
-            look = looks.line(policy) | ({} if numeric else {"linestyle": "none"})
+            look: dict[str, Any] = looks.line(policy) | ({} if numeric else {"linestyle": "none"})
             bars = axes.errorbar(places, heights, margins, capsize=2, elinewidth=0.7, **look)
             legend[marked(policy, doubt_of(trial for trials in cells for trial in trials))] = bars.lines[0]
             for place, height, trials in zip(places, heights, cells, strict=True):

@@ -31,8 +31,8 @@ def distribution_charts(pooled: Pooled, basis: str, looks: Looks) -> Iterator[Ch
         spans_s = np.sort(np.concatenate([one.spans_s for one in digests]))
         if done := int(np.isfinite(spans_s).sum()):
             # Even steps for the body, and steps that shrink towards the slowest job for the tail.
-            ranks = np.union1d(np.linspace(0, done - 1, _STEPS), done - np.geomspace(1, done, _STEPS)).round()
-            ranks = np.unique(ranks.astype(np.int64))
+            steps = np.union1d(np.linspace(0, done - 1, _STEPS), done - np.geomspace(1, done, _STEPS)).round()
+            ranks = np.unique(steps.astype(np.int64))
             curves[key] = spans_s[ranks], ranks / len(spans_s), (ranks + 1) / len(spans_s)
         else:
             curves[key] = (np.empty(0),) * 3

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import floor, log10
+from math import floor, isfinite, log10
 from typing import NamedTuple
 
 from testbed.reports.statistics import Estimate
@@ -64,6 +64,8 @@ def _rounded(value: Estimate, scale: float, signed: bool) -> str:
     """Three figures of the mean, or more where its margin would otherwise round to nothing."""
     mean, margin = value.mean * scale, (value.margin or 0) * scale
     size = max(abs(mean), margin)
+    if not isfinite(size):
+        return "overflow"
     decimals = 2 - floor(log10(size)) if size else 0
     if margin > size * 1e-6:
         decimals = max(decimals, -floor(log10(margin)))
@@ -122,7 +124,7 @@ def _latex_letter(letter: str) -> str:
         return " "
     if letter in _LATEX or " " < letter <= "~":
         return _LATEX.get(letter, letter)
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
     if "\u03b1" <= letter <= "\u03c9" and letter not in "\u03bf\u03c2":  # TeX has no name for these two

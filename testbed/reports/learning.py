@@ -11,7 +11,7 @@ import numpy as np
 from testbed.errors import InputError
 from testbed.reports.charts import Chart, finished
 from testbed.reports.recovery import Floats
-from testbed.reports.studies import INCOMPLETE, marked
+from testbed.reports.studies import INCOMPLETE, dotted, marked
 from testbed.reports.style import Looks, panels
 
 _POINTS = 200
@@ -23,6 +23,7 @@ class _Info(msgspec.Struct):
     scenario: str
     seed: int
     hyperparameters: dict[str, Any] = {}
+    resolved_scenario: dict[str, Any] | None = None
     complete: bool = True
 
 
@@ -49,6 +50,7 @@ class Training:
             raise InputError(f"{error.filename}: {error.strerror}") from None
         except ValueError as error:
             raise InputError(f"{place}: {error}") from None
+        self.settings = self.info.hyperparameters | dotted(self.info.resolved_scenario or {})
         rows = np.reshape(values, (-1, 3))
         blocks = np.array_split(rows, min(len(rows), _POINTS)) if len(rows) else []
         self.curve: Floats = np.reshape([block.mean(axis=0) for block in blocks], (-1, 3))
@@ -68,7 +70,7 @@ def learning_charts(trainings: list[Training], looks: Looks) -> list[Chart]:
             lines = {}
             for training in group:
                 label = _label(training, group)
-                look = looks.line(label) | {"marker": "o" if len(training.curve) == 1 else None}
+                look: dict[str, Any] = looks.line(label) | {"marker": "o" if len(training.curve) == 1 else None}
                 (lines[marked(label, "" if training.info.complete else INCOMPLETE)],) = axes.plot(
                     training.curve[:, column], training.curve[:, 2], **look
                 )
@@ -80,7 +82,7 @@ def learning_charts(trainings: list[Training], looks: Looks) -> list[Chart]:
 
 
 def _label(training: Training, group: list[Training]) -> str:
-    """The agent, and the hyperparameters in which its trainings differ."""
-    own = training.info.hyperparameters
-    differing = [key for key in own if any(other.info.hyperparameters.get(key) != own[key] for other in group)]
+    """The agent, and the settings in which its trainings differ."""
+    own = training.settings
+    differing = [key for key in own if any(other.settings.get(key) != own[key] for other in group)]
     return ", ".join([training.info.agent, *(f"{key} = {own[key]}" for key in differing)])

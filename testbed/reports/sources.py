@@ -13,7 +13,7 @@ from zlib import crc32
 
 from testbed.errors import InputError
 from testbed.reports.learning import Training
-from testbed.reports.studies import Study, Trial, Value
+from testbed.reports.studies import Study, Trial, Value, dotted
 from testbed.results.run import Run
 from testbed.sweeps.results import Sweep
 
@@ -102,20 +102,37 @@ def _swept(sweep: Sweep) -> Study:
     keys = list(dict.fromkeys([*sweep.parameters, *(key for cell in sweep.finished for key in cell.parameters)]))
     trials = [Trial(cell.summary, tuple(_value(cell.parameters.get(key)) for key in keys)) for cell in sweep.finished]
     backend, by_formula = sweep.info.backend, sweep.info.latency == "paper"
-    return Study(sweep.name, backend, keys, sweep.parameters, trials, by_formula=by_formula, complete=sweep.complete)
+    study = Study(sweep.name, backend, keys, sweep.parameters, trials, by_formula=by_formula, complete=sweep.complete)
+    if live := next(sweep.path.glob("runs/*/run.json"), None):  # all of a live sweep's runs share these
+        info = Run(live.parent).info
+        study.dataset, study.workload = info.dataset, info.workload
+    return study
 
 
 def _settings(run: Run) -> dict[str, Value]:
     """Everything in a run's scenario that decides its results, by dotted key."""
-    settings: dict[str, Any] = {}
-    for key, value in run.scenario.model_dump(exclude={"name", "description"}).items():
-        settings |= {f"{key}.{inner}": one for inner, one in value.items()} if isinstance(value, dict) else {key: value}
+    settings = dotted(run.scenario.model_dump())
     for key, value in settings.items():
         if isinstance(value, Path):  # each run has its own copy of a trace
             with value.open("rb") as file:
                 settings[key] = "sha256 " + file_digest(file, "sha256").hexdigest()[:12]
     settings["testbed version"] = run.info.versions.get("edge-testbed")
     return {key: _value(value) for key, value in settings.items()}
+
+
+def _check_repeats(trials: list[Trial]) -> None:
+    """The simulator is deterministic, so a repeat that differs is another policy under the same name."""
+    firsts: dict[tuple[object, ...], tuple[Path, tuple[float | None, ...]]] = {}
+    for trial in trials:
+        row = trial.summary
+        if trial.run and row.complete:
+            figures = (row.on_time, row.latency_mean_s, row.energy_mean_j)
+            path, expected = firsts.setdefault((trial.point, row.policy, row.seed), (trial.run.path, figures))
+            if figures != expected:
+                raise InputError(
+                    f'{path} and {trial.run.path} simulate "{row.policy}" on seed {row.seed} with different results, '
+                    "so the policy changed between them or is not seeded; leave one out"
+                )
 
 
 def _gathered(runs: list[Run]) -> list[Study]:
@@ -128,6 +145,8 @@ def _gathered(runs: list[Run]) -> list[Study]:
 
     def study(name: str, keys: list[str], runs: list[Run]) -> Study:
         trials = [Trial(summary, points[run] if keys else (), run) for run in runs for summary in run.summaries]
+        if info.backend == "sim":
+            _check_repeats(trials)
         return Study(name, info.backend, keys, keys, trials, info.dataset, info.workload)
 
     if len(keys) <= _MOST_PARAMETERS:

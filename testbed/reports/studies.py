@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from testbed.reports.statistics import by_seed
 from testbed.results.run import Run
@@ -63,6 +63,17 @@ def marked(policy: str, doubt: str) -> str:
 
 def values_of(trials: Iterable[Trial], metric: Metric) -> dict[int, float]:
     return by_seed((trial.summary.seed, getattr(trial.summary, metric.field)) for trial in trials)
+
+
+def dotted(scenario: dict[str, Any]) -> dict[str, Any]:
+    """A scenario's settings under keys such as "jobs.deadline_s", without its name and description."""
+    settings: dict[str, Any] = {}
+    for key, value in scenario.items():
+        if isinstance(value, dict):
+            settings |= {f"{key}.{inner}": one for inner, one in value.items()}
+        elif key not in ("name", "description"):
+            settings[key] = value
+    return settings
 
 
 def shown(value: Value) -> str:

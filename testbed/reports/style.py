@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
-from matplotlib import cycler
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure

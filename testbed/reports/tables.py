@@ -28,6 +28,8 @@ def _caveats(study: Study, seeds: list[int]) -> str:
     words = ["Energy and cost are estimates."]
     if any(trial.summary.failed for trial in study.trials):
         words.append("Failed jobs count as dropped, and are left out of latency, energy and cost.")
+    if seeds and len({(one.point, one.summary.policy, one.summary.seed) for one in study.trials}) < len(study.trials):
+        words.append("Repeats of a seed are averaged and count once.")
     if 1 in seeds:
         words.append(_ONE_SEED)
     return " ".join(words)

@@ -12,7 +12,7 @@ from testbed.errors import InputError, suggest
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
-MAX_VALUES = 200_000
+MAX_VALUES = 80_000
 """With aliases expanded. Long text counts as one more value for every 100 characters."""
 
 M = TypeVar("M", bound=BaseModel)
@@ -51,7 +51,7 @@ for _kind, _pattern in {
     "merge": r"<<",
 }.items():
     for _class in (_Loader, _Dumper):
-        _class.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$"), None)  # type: ignore[no-untyped-call]
+        _class.add_implicit_resolver(_TAG + _kind, re.compile(f"(?:{_pattern})$"), None)
 _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value.replace("_", "")))
 
 
@@ -92,6 +92,8 @@ def parse_yaml(text: str | bytes, place: str) -> Any:
         cause = f"{error.problem} {error.context or ''}".strip()
         if "cannot start any token" in cause or "tab character" in cause:
             cause += "; indent with spaces, and quote text that starts with @, % or `"
+        elif "mapping values are not allowed" in cause:
+            cause += "; check the indentation, and that each colon here and just above has a plain space after it"
         raise InputError(f"{place}: {line}{cause}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{place}: {error.reason} at byte {error.position}; save it as UTF-8 text") from None
@@ -132,7 +134,7 @@ def validated(model: type[M], document: Any, place: str) -> M:
         return model.model_validate(document)
     except ValidationError as failure:
         # A misspelt key also shows as a missing one, and only the first has a suggestion.
-        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        error = min(failure.errors(include_url=False), key=lambda error: error["type"] != "extra_forbidden")
     steps = [step for step in error["loc"] if not (isinstance(step, str) and step in ("<list>", "<count>"))]
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
     if error["type"] == "extra_forbidden":

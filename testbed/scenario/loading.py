@@ -62,7 +62,7 @@ def _read(source: str) -> dict[str, Any]:
     base = str(document.pop("extends"))
     if base not in shipped:
         raise InputError(f'{source}: extends: there is no shipped scenario "{base}"; {suggest(base, shipped)}')
-    merged = _read(base) | {"description": ""}
+    merged: dict[str, Any] = _read(base) | {"description": ""}
     for key, value in document.items():
         if isinstance(value, dict) and isinstance(merged.get(key), dict):
             if "vcpu" in value:

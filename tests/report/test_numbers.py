@@ -32,6 +32,13 @@ def test_only_runs_of_the_same_settings_are_paired(tmp_path):
     assert [row.cells[:4] for row in table.rows] == [[1, "local", "minco", 1]]
 
 
+def test_two_versions_of_a_policy_are_not_averaged(tmp_path):
+    for policy in ("minco", "local"):
+        testbed.run("dsso", {"mine": policy}, backend="sim", duration=2, out=tmp_path / policy)
+    with pytest.raises(testbed.InputError, match="the policy changed"):
+        studies_of(find([tmp_path]))
+
+
 def test_occupancy_is_the_covered_part_of_each_step():
     occupancy = Occupancy(BINS)
     occupancy.pending["a", "b"] += (0.5, 2.25, 2.0, 2.5, BINS - 0.5, BINS + 9)
