@@ -67,7 +67,7 @@ class _Errand:
                 with visit.staying(_NEEDS):
                     bundle.add_order(folder, self.task, visit.node_cores(), pool)
                     for name in ("inputs", "workload"):
-                        self._upload(folder, name)
+                        visit.upload(folder / name, name)
                     self._deploy(plan.workload, (folder / "workload").exists())
                     self._follow(out)
             except BaseException:
@@ -75,9 +75,6 @@ class _Errand:
                     out.rmdir()  # if nothing came of it
                 raise
         return out
-
-    def _upload(self, folder: Path, name: str) -> None:
-        self.visit.patiently(lambda: mirror(Folder(folder / name), Shelf(self.visit.depot, name)))
 
     def _deploy(self, workload: str, from_depot: bool) -> None:
         visit, site, scenario = self.visit, self.visit.site, self.request.scenario

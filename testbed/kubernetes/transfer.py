@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from http.client import HTTPConnection, HTTPException
@@ -13,6 +14,8 @@ from testbed.errors import RunError
 
 CHUNK_BYTES = 4 * 2**20
 TIMEOUT_S = 15.0
+_DRAFT = re.compile(r"\..+\.\d+")
+"""A file about to be renamed, as `results.folder.replace_file` names them too."""
 Listing = dict[str, tuple[int, int]]
 """Each file's size and time of change in whole microseconds, by its relative name."""
 
@@ -43,7 +46,7 @@ class Folder:
     def listing(self) -> Listing:
         found = {}
         for path in self.root.rglob("*"):
-            if not path.name.endswith(".draft") and path.is_file():
+            if not _DRAFT.fullmatch(path.name) and path.is_file():
                 status = path.stat()
                 found[path.relative_to(self.root).as_posix()] = (status.st_size, status.st_mtime_ns // 1000)
         return found
@@ -58,7 +61,7 @@ class Folder:
     def write(self, name: str, offset: int, data: bytes, stamp: int) -> None:
         path = self.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        target = path if offset else path.with_name(f"{path.name}.draft")
+        target = path if offset else path.with_name(f".{path.name}.{os.getpid()}")
         with target.open("r+b" if offset else "wb") as file:
             file.seek(offset)
             file.write(data)

@@ -7,19 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
+from pathlib import Path
 from time import monotonic, sleep
 from typing import TypeVar
 
-from kubernetes import client
 from kubernetes.stream import portforward
 from kubernetes.utils import parse_quantity
 
+from kubernetes import client
 from testbed.errors import InputError, RunError
 from testbed.kubernetes import objects
 from testbed.kubernetes.api import Api, Json, Refused, Unreachable, from_kubeconfig, tolerating
 from testbed.kubernetes.diagnosis import Patience, address_of, living
 from testbed.kubernetes.objects import DEPOT_PORT, RUN_LABEL, Site, labels
-from testbed.kubernetes.transfer import TIMEOUT_S, Depot, DepotLost
+from testbed.kubernetes.transfer import TIMEOUT_S, Depot, DepotLost, Folder, Shelf, mirror
 from testbed.recording import Watcher
 from testbed.request import Cluster
 
@@ -33,7 +34,7 @@ _BASIC_NEEDS: Needs = {
     "jobs": ["create", "delete"],
     "networkpolicies": ["create"],
     "pods": ["list"],
-    "pods/portforward": ["get"],
+    "pods/portforward": ["get", "create"],
     "secrets": ["create"],
 }
 
@@ -114,6 +115,9 @@ class Visit:
             document["metadata"]["ownerReferences"] = [self._owner]
             self.api.create(document)
 
+    def upload(self, folder: Path, name: str) -> None:
+        self.patiently(lambda: mirror(Folder(folder), Shelf(self.depot, name)))
+
     def pods(self, role: str) -> list[Json]:
         return self.patiently(lambda: self.api.pods(labels(self.site.run, role)))
 
@@ -122,19 +126,20 @@ class Visit:
         patience, told = Patience(f"the {role}"), False
         while True:
             pods = self.pods(role)
-            patience.check(pod for pod in pods if "deletionTimestamp" not in pod["metadata"])
+            self.check_progress(patience, pods, len(pods) < count)
             started = [pod for pod in pods if _is_ready(pod) or (not ready and pod["status"]["phase"] != "Pending")]
             if len(started) >= count:
                 return started
-            if len(pods) < count and patience.waited_s > 3:
-                self._check_creation()
             if patience.waited_s > 15 and not told:
                 told = True
-                self.watcher.status(f"Still waiting for the {role}; the image may be downloading")
+                self.watcher.status(f"Still waiting for {role} pods; the image may be downloading")
             sleep(0.25)
 
-    def _check_creation(self) -> None:
-        """A quota or an admission rule refuses pods to their controller, which says so only in an event."""
+    def check_progress(self, patience: Patience, pods: Sequence[Json], too_few: bool) -> None:
+        patience.check(pod for pod in pods if "deletionTimestamp" not in pod["metadata"])
+        if not too_few or patience.waited_s < 3:
+            return
+        # A quota or an admission rule refuses pods to their controller, which says so only in an event.
         with tolerating(403):
             for event in self.api.items(self.api.path("events"), fieldSelector="reason=FailedCreate"):
                 if event["involvedObject"]["name"].startswith(self.site.run):

@@ -1,0 +1,125 @@
+import json
+import os
+import signal
+from hashlib import sha256
+
+import pytest
+
+from cluster.driving import SMALL, Command, info, records
+from testbed.data.scenes import draw_scene
+
+pytestmark = pytest.mark.cluster
+
+POLICY = """
+from hashlib import sha256
+from pathlib import Path
+from testbed import Placement
+from choosing import last
+
+class Mine(Placement):
+    files = ["data/note.txt"]
+
+    def __init__(self, weights):
+        self.seen = sha256(weights.read_bytes()).digest() + (Path(__file__).parent / self.files[0]).read_bytes()
+
+    def place(self, task):
+        return last(task.options)
+
+    def finish(self):
+        return {"seen": self.seen, "large": bytes(range(256)) * 40_000}
+"""
+WORKLOAD = """
+from pathlib import Path
+from boxes import BOX
+files = ["count.txt"]
+COUNT = int(Path(__file__).with_name("count.txt").read_text())
+
+def find(image):
+    return [BOX] * COUNT
+"""
+
+
+def test_the_cluster_agrees_with_local_workers(space):
+    same = ("--slices", "2", "--vcpu", "28", "--policy", "minco", "--duration", "3", "--set", "work.pacing=modelled")
+    for attempt in range(3):  # a noisy machine may spoil one
+        remote = space.run(*same, "--json", out=f"remote-{attempt}")
+        log = remote.finish()
+        local = Command(space.folder, "run", *same, "--json", "--out", f"local-{attempt}")
+        local.finish()
+        (ours,), (theirs,) = (json.loads(command.printed.read_text()) for command in (remote, local))
+        assert (ours["jobs"], ours["frames"], ours["failed"]) == (theirs["jobs"], theirs["frames"], 0)
+        if ours["latency_mean_s"] == pytest.approx(theirs["latency_mean_s"], rel=0.05):
+            break
+    assert ours["latency_mean_s"] == pytest.approx(theirs["latency_mean_s"], rel=0.05)
+    assert ours["backend"] == "kubernetes"
+    assert f'namespace "{space.name}"' in log
+    space.await_empty()
+
+
+def test_a_users_files_travel_both_ways_with_only_the_rights_of_a_namespaces_admin(space):
+    home, weights = space.folder / "mes données", os.urandom(5 * 2**20)
+    files = {
+        "mine.py": POLICY,
+        "choosing.py": "def last(options): return options[-1]",
+        "data/note.txt": "noted",
+        "work.py": WORKLOAD,
+        "boxes.py": "BOX = [1, 2, 30, 40, 0.5]",
+        "count.txt": "3",
+        "trace.csv": "time_s\n0.1\n0.2\n0.4\n",
+        "road.yaml": "extends: dsso\nservers: {count: 2}\nduration_s: 1\njobs: {arrivals: trace, file: trace.csv}\n",
+    }
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+    (home / "weights.bin").write_bytes(weights)
+    (home / "kitti/image_2").mkdir(parents=True)
+    draw_scene(1, 0)[0].save(home / "kitti/image_2/000000.png")
+    log = space.run(
+        *("--scenario", home / "road.yaml", "--policy", f"{home}/mine.py:Mine@{home}/weights.bin"),
+        *("--workload", f"{home}/work.py:find", "--dataset", home / "kitti"),
+        kubeconfig=space.user("admin"),
+    ).finish()
+
+    out = space.folder / "out"
+    (summary,) = info(out)["summaries"]
+    assert [job["arrival_s"] for job in sorted(records(out, "jobs"), key=lambda job: job["job"])] == [0.1, 0.2, 0.4]
+    assert summary["detections"] == 3 * summary["frames"] > 0
+    assert info(out)["dataset"] == str(home / "kitti")
+    assert (out / "policy-1/seen").read_bytes() == sha256(weights).digest() + b"noted"
+    assert (out / "policy-1/large").read_bytes() == bytes(range(256)) * 40_000
+    assert "cannot be resized in place" in log  # the role admin does not include pods/resize
+
+
+def test_interrupting_one_of_two_runs_brings_its_results_back_and_leaves_the_other_alone(space):
+    space.kubectl("create", "secret", "generic", "testbed-token")
+    first, second = (space.run(*SMALL, "--load", "1", "--duration", "600", out=name) for name in ("first", "second"))
+    first.await_clock()
+    second.await_clock()
+    for command, name, number in ((first, "first", signal.SIGINT), (second, "second", signal.SIGTERM)):
+        command.await_text(" 1." if name == "first" else "jobs on time")
+        command.process.send_signal(number)
+        assert "Results so far" in command.finish(130, 60)
+        assert not info(space.folder / name)["complete"]
+        assert not records(space.folder / name, "faults")
+        assert len(space.pods("app.kubernetes.io/component=worker")) == (3 if name == "first" else 0)
+    assert records(space.folder / "second", "tasks")
+    space.kubectl("delete", "secret", "testbed-token")  # which fails if a run has taken it
+    space.await_empty()
+
+
+def test_a_sweep_as_an_indexed_job_gives_the_same_results_as_here(space):
+    (space.folder / "last.py").write_text(
+        "from testbed import Placement\nclass Last(Placement):\n    def place(self, task): return task.options[-1]\n"
+    )
+    (space.folder / "sweep.yaml").write_text(
+        "scenario: dsso\npolicies: [minco, random, dsso+td3, 'last.py:Last']\nparameters: {load: [1, 2]}\nseeds: 3\n"
+    )
+    space.start("sweep", "sweep.yaml", "--pods", "3", "--out", "there").finish()
+    Command(space.folder, "sweep", "sweep.yaml", "--out", "here").finish()
+    there, here = (
+        {cell["cell"]: cell["summary"] | {"wall_s": 0} for cell in records(space.folder / name, "cells")}
+        for name in ("there", "here")
+    )
+    assert len(there) == 24
+    assert there == here
+    space.await_empty()
