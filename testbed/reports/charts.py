@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from testbed.reports.style import render
 
 _LINE_IN = 0.15
-_LEGEND_LETTERS = 54  # across one column of a paper
+_LEGEND_LETTERS = 56  # across one column of a paper
 
 
 @dataclass(frozen=True)

@@ -142,7 +142,7 @@ def as_latex(table: Table) -> str:
     for start in range(0, len(table.rows), _LATEX_ROWS):
         caption = f"{table.heading}, continued ({table.basis})." if start else table.caption
         lines += [
-            r"\begin{table*}\centering\small",
+            r"\begin{table*}\centering\small\setlength{\tabcolsep}{4pt}\setlength{\belowcaptionskip}{4pt}",
             rf"\caption{{{latex_text(caption)}}}" + ("" if start else rf"\label{{tab:{table.name}}}"),
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             r"\begin{tabular}{" + "".join("l" if column.scale is None else "r" for column in table.columns) + "}",
