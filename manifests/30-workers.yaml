@@ -58,7 +58,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "940m"
+            cpu: "1240m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -151,7 +151,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "940m"
+            cpu: "1240m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -244,7 +244,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1135m"
+            cpu: "1435m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -337,7 +337,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1135m"
+            cpu: "1435m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -430,7 +430,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1095m"
+            cpu: "1395m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -523,7 +523,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1095m"
+            cpu: "1395m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -616,7 +616,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1413m"
+            cpu: "1713m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -709,7 +709,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1413m"
+            cpu: "1713m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
@@ -802,7 +802,7 @@ spec:
             cpu: "10m"
             memory: "128M"
           limits:
-            cpu: "1987m"
+            cpu: "2287m"
             memory: "4000M"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:

@@ -26,6 +26,9 @@ def sweep(
     dilation: o.Dilation = None,
     dataset: o.Dataset = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Simulator processes [default: one a core].")] = None,
+    pods: Annotated[
+        int | None, typer.Option(metavar="N", help="Simulate on a cluster, as an Indexed Job of N pods.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A new folder, or one to resume [default: runs/NAME].")
     ] = None,
@@ -62,7 +65,12 @@ def sweep(
     folder, cluster = out or default_folder(plan), Cluster(kubeconfig, context, namespace, image, pull_policy)
     try:
         with counting() as progress:
-            result = carry_out(plan, recipes, folder, workers, cluster, progress)
+            if pods is None:
+                result = carry_out(plan, recipes, folder, workers, cluster, progress)
+            else:
+                from testbed.kubernetes.sweep import spread
+
+                result = spread(plan, recipes, folder, pods, cluster, progress)
     except KeyboardInterrupt:
         print(f"Stopped. The finished cells are in {folder}; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None

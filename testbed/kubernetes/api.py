@@ -20,6 +20,7 @@ from testbed.request import Cluster
 
 Json = dict[str, Any]
 TIMEOUT_S = 8.0
+PAGE = 250
 GROUPS = {
     "deployments": "apps",
     "jobs": "batch",
@@ -83,12 +84,12 @@ class Api:
     def call(self, method: str, path: str, body: Json | None = None, **query: Any) -> Json:
         return msgspec.json.decode(self.request(method, path, body, **query), type=Json)
 
-    def items(self, path: str, page: int = 250, **selectors: str) -> list[Json]:
+    def items(self, path: str, **selectors: str) -> list[Json]:
         found: list[Json] = []
         onward: Json = {}
         while True:
             try:
-                answer = self.call("GET", path, limit=page, **selectors, **onward)
+                answer = self.call("GET", path, None, limit=PAGE, **selectors, **onward)
             except Refused as error:
                 if error.status != 410 or not onward:
                     raise

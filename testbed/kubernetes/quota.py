@@ -6,13 +6,13 @@ from testbed.scenario.layout import TERMINALS_WORKER, lay_out
 from testbed.scenario.schema import Scenario, repeated
 
 HEADROOM = 0.25
-ALLOWANCE_CORES = 0.1
-"""For gRPC, probes and the cost of starting cold, none of which grows with a worker's share."""
+ALLOWANCE_CORES = 0.4
+"""For gRPC, probes and, most of all, bursts. A lane does its frames at full speed and then waits, and a worker that
+uses up a period's quota is frozen whole, with the replies that its other lanes have due."""
 LEAST_MILLICORES = 10
 """The kernel's least quota: 1 ms in each period of 100 ms."""
 FRAME_MS = 4.0
 """CPU time for one frame, assumed until calibration has measured it."""
-_STARTING_CORES = 0.5
 
 
 def millicores(share: float, headroom: bool = True) -> int:
@@ -24,13 +24,11 @@ def millicores(share: float, headroom: bool = True) -> int:
 def starting_millicores(
     scenario: Scenario, dilation: float | None = None, frame_ms: float = FRAME_MS
 ) -> dict[str, int]:
-    """Limits for a known dilation; or else enough for any, and for a quick start, in the servers' proportions."""
+    """By worker. Without a dilation they are those for 1, which are enough for any."""
     speeds_hz = {name: server.vcpu * server.clock_hz for name, server in lay_out(scenario).servers.items()}
     if scenario.servers.shuffle:  # the seed decides which is the fastest
         speeds_hz = dict.fromkeys(speeds_hz, max(speeds_hz.values()))
     if clocks := scenario.terminals.clock_ghz:
         speeds_hz[TERMINALS_WORKER] = 1e9 * sum(repeated(clocks, scenario.terminals.count))
     cores_per_hz = frame_ms / 1000 / scenario.item_cycles / (dilation or 1)
-    if dilation is None:
-        cores_per_hz = max(cores_per_hz, _STARTING_CORES / min(speeds_hz.values()))
     return {name: millicores(speed_hz * cores_per_hz) for name, speed_hz in speeds_hz.items()}

@@ -1,6 +1,7 @@
 """A simulator sweep as an Indexed Job. Its folder stays on the user's machine, and resumes like any other."""
 
 import json
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,11 @@ MAX_PODS = 1000
 _POLL_S = 1.0
 
 
+class _Notices(Watcher):
+    def status(self, message: str) -> None:
+        print(message, file=sys.stderr)
+
+
 def spread(
     plan: Plan,
     recipes: Mapping[int, Recipe],
@@ -33,14 +39,13 @@ def spread(
     pods: int,
     cluster: Cluster,
     progress: Progress,
-    watcher: Watcher,
 ) -> Sweep:
     if not 1 <= pods <= MAX_PODS:
         raise InputError(f"--pods: {pods} is not between 1 and {MAX_PODS}")
     if plan.backend != "sim" or any(point.train for point in plan.points):
         raise InputError("--pods spreads simulator cells only; leave it out for a live sweep or one that trains")
     check_files(list(recipes.values()))
-    visit = Visit(cluster, objects.default_image([contender.policy for contender in plan.policies]), watcher)
+    visit = Visit(cluster, objects.default_image([contender.policy for contender in plan.policies]), _Notices())
     with Store(out, plan, recipes) as store, TemporaryDirectory() as scratch:
         progress(len(store.done), len(store.cells))
         if not store.pending:

@@ -53,7 +53,7 @@ def test_each_workers_cgroup_has_the_quota_that_its_share_calls_for(folder):
     facts = info(folder / "out")["workers"]
     for worker in WORKERS:
         quota_us, period_us = map(int, inside(worker, "sh", "-c", QUOTA).split())
-        assert quota_us / period_us == pytest.approx(1.25 * facts[worker]["share_cores"] + 0.1, abs=0.0011)
+        assert quota_us / period_us == pytest.approx(1.25 * facts[worker]["share_cores"] + 0.4, abs=0.0011)
         assert facts[worker]["quota_cores"] == quota_us / period_us
     assert facts["es-8"]["share_cores"] / facts["es-1"]["share_cores"] == pytest.approx(3.3 / 2.11, rel=0.01)
 
@@ -66,7 +66,7 @@ def test_the_kernel_holds_a_worker_to_its_quota(folder):
     )
     throttled = "cat /sys/fs/cgroup/cpu.stat /sys/fs/cgroup/cpu/cpu.stat 2>/dev/null | sed -n 's/nr_throttled //p'"
     before = int(inside("es-1", "sh", "-c", throttled))
-    assert float(inside("es-1", "python", "-c", spin)) < 1.15 * quota < 1
+    assert float(inside("es-1", "python", "-c", spin)) < 1.1 * quota < 1
     assert int(inside("es-1", "sh", "-c", throttled)) > before
 
 

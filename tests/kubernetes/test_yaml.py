@@ -50,9 +50,9 @@ def test_fixed_limits_are_the_share_plus_the_headroom(tmp_path):
     flags = ["--servers", 2, "--vcpu", 4, "--dilation", 2, "--frame-ms", 5]
     manifests("--out", tmp_path, *flags, *(f"--set={change}" for change in changes))
     assert limits(tmp_path) == {
-        "es-1": {"cpu": "413m", "memory": "1000M"},
-        "es-2": {"cpu": "725m", "memory": "500M"},
-        "terminals": {"cpu": "725m", "memory": "1000M"},
+        "es-1": {"cpu": "713m", "memory": "1000M"},
+        "es-2": {"cpu": "1025m", "memory": "500M"},
+        "terminals": {"cpu": "1025m", "memory": "1000M"},
     }
     assert "pods/resize" not in json.dumps(documents(tmp_path, "Role"))
 
