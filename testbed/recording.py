@@ -13,7 +13,8 @@ from testbed.results.run import INCOMPLETE
 from testbed.results.summary import Summary, Tally
 from testbed.world.jobs import Job
 
-_TASKS_PER_TICK = 1000
+_TASKS_PER_TICK = 128
+"""Few enough that records are written and freed while they are still in the CPU's cache."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ from testbed.errors import InputError, RunError
 app = typer.Typer(
     help="Run edge-offloading policies in a simulator, on local gRPC workers or on Kubernetes.",
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -41,7 +40,10 @@ app.command()(score)
 
 def main() -> None:
     try:
-        app()
+        sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except typer.TyperException as error:  # bad usage, as one line
+        print(f"error: {error.format_message()}", file=sys.stderr)
+        sys.exit(2)
     except (InputError, RunError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
