@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from heapq import heappop
+from heapq import heappop, heappush
 from operator import attrgetter
 from typing import Any
 
@@ -193,7 +193,7 @@ class Engine:
         if job is None:
             self._arriving = False
         else:
-            self.agenda.at(job.arrival_s, self._arrive, job)
+            heappush(self.agenda.events, (job.arrival_s, next(self.agenda.order), self._arrive, job))
 
     def _arrive(self, job: Job) -> None:
         self._expect_job()
@@ -210,7 +210,7 @@ class Engine:
 
     def _task_ended(self, task: Task, record: TaskRecord) -> None:
         self.on_task(record)
-        job, path = task.job, (*task.path, record)
+        job, path = task.job, task.path + (record,)  # noqa: RUF005 (unpacking builds a list first)
         job.energy_j += record.energy_j
         job.detections += record.detections
         job.open_tasks -= 1

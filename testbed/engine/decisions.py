@@ -28,7 +28,7 @@ def checked_split(view: SplitView, answer: Any) -> tuple[Sequence[Lane], Sequenc
             raise ImpossibleDecision(f"returned {answer.name}, which is not one of task.servers")
         return (answer,), WHOLE
     try:
-        ratios = list(map(float, answer))
+        ratios = [float(+ratio) for ratio in answer]  # the plus refuses text
     except (TypeError, ValueError):
         raise ImpossibleDecision(f"returned {answer!r:.80}, not ratios or one of task.servers") from None
     if len(ratios) != len(servers):

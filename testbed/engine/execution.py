@@ -53,6 +53,8 @@ class Execution:
             for lane, amount in zip(lanes, amounts, strict=True):
                 if lane.outstanding >= self.lane_tasks and amount:
                     full = True
+        task.starts_s = starts_s = [None] * len(lanes)
+        task.ends_s = starts_s.copy()
         if full:
             return self.fail(task, "queue_full")
 
@@ -77,7 +79,6 @@ class Execution:
                 return self.agenda.at(sent_s, self.cut_off, task)
             arrival_s, near, far_s = sent_s + slice.delay_s, point.lane, pricer.backhaul_s
 
-        task.starts_s, task.ends_s = [None] * len(lanes), [None] * len(lanes)
         task.parts = parts = []
         slot = 0
         for amount in amounts:
@@ -108,8 +109,6 @@ class Execution:
             task.detections += measured.detections
             task.decision_s = measured.decision_s
         self._charge(task, now - start_s)
-        assert task.starts_s
-        assert task.ends_s
         task.starts_s[part.slot], task.ends_s[part.slot] = start_s, now
         if now + part.hop_s >= task.gathered_s:
             task.gathered_s, task.arrived_s, task.started_s, task.ended_s = now + part.hop_s, part.ready_s, start_s, now
@@ -169,7 +168,7 @@ class Execution:
         """Give up this attempt. Its parts on healthy servers run on, and are paid for, but count for nothing."""
         now = self.clock.now_s
         for part in task.parts:
-            if task.ends_s and task.ends_s[part.slot] is None:
+            if task.ends_s[part.slot] is None:
                 self._charge(task, part.work_s if part.lane.up else min(max(0.0, now - part.from_s), part.work_s))
         if task.attempts >= self.attempts:
             self.fail(task, reason)
@@ -195,13 +194,12 @@ class Execution:
             placement, power_w, frequency_hz, ratios = LOCAL, 0.0, decision.setting, decision.ratios
         else:
             placement, power_w, frequency_hz, ratios = decision.slice.name, decision.setting, 0.0, decision.ratios
-        unstarted = task.starts_s is None and (None,) * len(task.servers)
         # fmt: off
         record = TaskRecord(
             self.label, task.id, job.id, task.stage.name, job.terminal,
             task.items, task.items * pricer.item_cycles, task.ready_s, task.due_s,
             placement, power_w, frequency_hz, task.servers, ratios, task.executed,
-            task.starts_s or unstarted or (), task.ends_s or unstarted or (),
+            task.starts_s, task.ends_s,
             task.decided_s - task.ready_s, task.send_s - task.decided_s, task.arrived_s - task.send_s,
             task.started_s - task.arrived_s, task.ended_s - task.started_s, now - task.ended_s, now - task.ready_s,
             task.energy_j, task.cpu_s, task.decision_s, task.lateness_s, task.detections, task.attempts,

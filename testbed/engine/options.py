@@ -25,7 +25,7 @@ SLACK_S = 1e-9
 """Finishing this far past a deadline is rounding, not lateness."""
 
 
-class Route(Struct, eq=False):
+class Route(Struct, eq=False, gc=False):
     """A task's way to a slice as it stands now, whatever the power. Without a slice, its way to the terminal's CPU."""
 
     pricer: Pricer

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 
@@ -49,8 +50,9 @@ class Task(Struct, eq=False):
     executed: Sequence[float] = ()
     parts: Sequence[Part] = ()
     open_parts: int = 0
-    starts_s: list[float | None] | None = None
-    ends_s: list[float | None] | None = None
+    starts_s: Any = ()
+    ends_s: Any = ()
+    """Lists with a time or None for each server."""
     # Set as parts finish, for the one whose result is ready last:
     gathered_s: float = -1.0
     arrived_s: float = 0.0

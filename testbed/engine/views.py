@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from testbed.engine.options import Route
 
 
-class Option(Struct, frozen=True, eq=False):
+class Option(Struct, frozen=True, eq=False, gc=False):
     """One place where a task could run, with estimates for running it whole on the earliest-finishing server."""
 
     name: str
@@ -58,7 +58,7 @@ class Option(Struct, frozen=True, eq=False):
         return f"Option({self.name}, latency_s={self.latency_s:.4g}, energy_j={self.energy_j:.4g})"
 
 
-class View(Struct, frozen=True, eq=False):
+class View(Struct, frozen=True, eq=False, gc=False):
     """The task that a decision is about. Times are emulated seconds."""
 
     id: int
@@ -81,7 +81,7 @@ class View(Struct, frozen=True, eq=False):
     """This task's part of the job's size."""
 
 
-class TaskView(View, frozen=True, eq=False):
+class TaskView(View, frozen=True, eq=False, gc=False):
     """Asks for a placement: answer with one of `options`."""
 
     local_only: bool
@@ -89,7 +89,7 @@ class TaskView(View, frozen=True, eq=False):
     """Local first if the terminal has a CPU, then each slice that is up."""
 
 
-class SplitView(View, frozen=True, eq=False):
+class SplitView(View, frozen=True, eq=False, gc=False):
     """Asks for a split: answer with one ratio for each of `servers`, or with one server for the whole task."""
 
     servers: Sequence[Lane]
