@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from textwrap import dedent, indent
+from textwrap import indent
 
 import pytest
 
@@ -13,9 +13,8 @@ from testbed import InputError, PolicyError
 
 def write(tmp_path, base, method, body):
     path = tmp_path / "my policy.py"
-    path.write_text(
-        f"from testbed import *\n\nclass Mine({base}):\n    def {method}(self, task):\n{indent(dedent(body), ' ' * 8)}\n"
-    )
+    head = f"from testbed import *\n\nclass Mine({base}):\n    def {method}(self, task):\n"
+    path.write_text(head + indent(body, " " * 8) + "\n")
     return f"{path}:Mine"
 
 
