@@ -16,8 +16,9 @@ from testbed.reports.style import PAGE_IN, Looks, panels, paper, render
 _NAMES = {"timer": "timer", "model": "model", "quota": "kernel quota alone", "link": "link"}
 
 
-def _scatter(axes: Axes, looks: Looks, name: str, x: Any, y: Any) -> None:
-    axes.plot(x, y, **(looks.line(name) | {"linestyle": "none"}), label=name, alpha=0.7, markersize=2.5)
+def _scatter(axes: Axes, looks: Looks, name: str, x: Any, y: Any, size: float = 2.5) -> None:
+    look = looks.line(name)
+    axes.plot(x, y, color=look["color"], marker=look["marker"], linestyle="", label=name, alpha=0.7, markersize=size)
 
 
 def _errors(samples: list[Sample], checks: tuple[str, ...], size_label: str, size_scale: float) -> Figure:
@@ -28,7 +29,7 @@ def _errors(samples: list[Sample], checks: tuple[str, ...], size_label: str, siz
         name, errors = f"{_NAMES[check]}, {condition}", np.array([100 * (s.observed_s / s.ideal_s - 1) for s in own])
         if own:
             _scatter(by_size, looks, name, [s.size * size_scale for s in own], errors)
-            spread.ecdf(np.maximum(abs(errors), 1e-3), **(looks.line(name) | {"marker": ""}), label=name)
+            spread.ecdf(np.maximum(abs(errors), 1e-3), color=looks.colour(name), label=name)
     by_size.set(xscale="log", xlabel=size_label, ylabel="Observed against ideal (%)")
     spread.set(xscale="log", xlabel="Absolute error (%), intervals of 100 ms or more", ylabel="Share of tasks")
     spread.legend()
@@ -52,7 +53,7 @@ def _simulator(rows: list[dict[str, Any]]) -> Figure:
     for axes, (key, title) in zip(grid, titles.items(), strict=True):
         for row in rows:
             name = f"{row['scenario']}, {row['policy']}, {row['pacing']}" + " (UNTRUSTED)" * (not row["trusted"])
-            axes.plot(row["simulated"][key], row["live"][key], **(looks.line(name) | {"linestyle": ""}), label=name)
+            _scatter(axes, looks, name, row["simulated"][key], row["live"][key], size=5)
         most = 1.1 * max(row[side][key] for row in rows for side in ("simulated", "live")) or 1
         axes.plot([0, most], [0, most], color="#999999", linewidth=0.6, zorder=0)
         axes.set(title=title, xlabel="Simulated", ylabel="Live")

@@ -104,10 +104,10 @@ def _arrivals(scenario: Scenario, seed: int, size: int) -> Iterator[Arrivals]:
     if spec.file is not None:
         from testbed.world.trace import read_trace
 
-        times, *rest = read_trace(spec.file, terminals)
+        times, senders, sizes, deadlines = read_trace(spec.file, terminals)
         for start in range(0, len(times), size):
             rows = slice(start, start + size)
-            yield Arrivals(times[rows] / scenario.load, rest[0][rows], rest[1][rows], rest[2][rows])
+            yield Arrivals(times[rows] / scenario.load, senders[rows], sizes[rows], deadlines[rows])
     elif spec.arrivals == "slotted":
         for start in count(0, size):
             slots, senders = np.divmod(np.arange(start, start + size), terminals)
