@@ -18,9 +18,11 @@ SLOW = 0.75
 """The low frequency, as a part of the cheapest."""
 LOUD = 2.5
 """The high transmit power, as a multiple of the one offered."""
-TOLL = 0.6
-"""The part of the delay caused to others that is charged. They avoid the rest by going elsewhere."""
-LATE = 0.5
+SLICE_TOLL = 0.5
+"""The part of the delay caused in a slice that is charged. Others avoid the rest by going elsewhere."""
+LOCAL_TOLL = 2.0
+"""The same on the terminal. Its next job has nowhere else to start, and passes the delay on."""
+LATE = 0.15
 """The penalty for a late job, in units of cost. A failed job pays it four times."""
 _PRIOR_S = 10.0
 """The scenario's arrival rate counts as much as this many seconds of observed arrivals."""
@@ -81,7 +83,7 @@ class DssoProcess(Process[TaskView]):
 
     view = TaskView
     columns = 12
-    lookahead = 2
+    lookahead = 4
     """Decisions in an n-step return."""
 
     def __init__(self, setting: Setting) -> None:
@@ -98,9 +100,9 @@ class DssoProcess(Process[TaskView]):
         )
         self.most_w = scenario.radio.power_w[1]
         self.radio_queues = scenario.radio.access != "dedicated"
-        self.terminals = terminals.count
+        self.own_toll = LOCAL_TOLL / terminals.count
         slices = scenario.slices if isinstance(scenario.slices, int) else len(scenario.slices)
-        self.uploads = sum(not task.local_only for task in scenario.jobs.tasks) / slices
+        self.upload_toll = SLICE_TOLL * sum(not task.local_only for task in scenario.jobs.tasks) / slices
         self.per_slice = 1 / slices
         self.prior_jobs = scenario.arrivals_per_s * _PRIOR_S
         self._ends_s: dict[int, float] = {}
@@ -110,7 +112,7 @@ class DssoProcess(Process[TaskView]):
         joins, beside, free_after, local_after = self.places[task.name]
         per_s, time_weight, energy_weight = self.per_s, self.time_weight, self.energy_weight
         jobs_per_s = (task.job + self.prior_jobs) / (task.now_s + _PRIOR_S)
-        own_per_s, uploads_per_s = jobs_per_s / self.terminals, jobs_per_s * self.uploads
+        own_per_s, uploads_per_s = jobs_per_s * self.own_toll, jobs_per_s * self.upload_toll
         covered_s = max(0.0, self._ends_s.get(task.job, 0.0) - task.now_s) if joins else 0.0
         left_s = task.job_time_left_s
 
@@ -145,7 +147,7 @@ class DssoProcess(Process[TaskView]):
             latency_s = option.latency_s - saved_s
             if latency_s > FOREVER_S:
                 latency_s, wait_s = FOREVER_S, min(wait_s, FOREVER_S)
-            toll_s = TOLL * (rate * held_s * (wait_s + held_s / 2) + lanes_s)
+            toll_s = rate * held_s * (wait_s + held_s / 2) + lanes_s
             added_s = latency_s - covered_s if latency_s > covered_s else 0.0
             spare = (left_s - covered_s - added_s) * per_s
             energy = option.energy_j * per_s

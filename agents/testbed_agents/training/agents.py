@@ -34,7 +34,7 @@ class Agent:
 
 
 def _dsso(hyper: DqnHyper, process: Any) -> Learner:
-    return Dqn(hyper, partial(networks.SharedQ, DssoProcess.columns, hyper.width))
+    return Dqn(hyper, partial(networks.SharedQ, DssoProcess.columns, hyper.width, hyper.temperature))
 
 
 def _dsso_paper(hyper: DqnHyper, process: Any) -> Learner:
@@ -56,11 +56,11 @@ AGENTS = {
     "dsso": Agent(
         Dsso, _dsso,
         DqnHyper(
-            learning_rate=2e-3, final_rate_share=0.03, discount=1, width=48, batch=256, buffer=50_000, environments=32,
-            steps_per_update=64, warm_up=2000, double=True, huber=True, target_every=100, first_epsilon=0.15,
-            last_epsilon=0.04, replay_alpha=0.4, replay_beta=0.6,
+            learning_rate=2e-3, final_rate_share=0.03, discount=1, width=32, batch=256, buffer=50_000, environments=32,
+            steps_per_update=64, warm_up=2000, double=True, huber=True, target_every=100, first_epsilon=0.02,
+            last_epsilon=0.0, temperature=0.04, shrink=0.06, replay_alpha=0.4, replay_beta=0.9,
         ),
-        "dsso", 800_000, placement_world,
+        "dsso", 250_000, placement_world,
     ),
     "td3": Agent(
         Td3, _td3,
@@ -69,14 +69,14 @@ AGENTS = {
             buffer=50_000, environments=32, steps_per_update=32, warm_up=1000, policy_delay=2, tau=0.05,
             exploration=0.5, target_noise=0.05, target_clip=0.1, bfloat16=False,
         ),
-        "hsr-hetero", 300_000, split_world,
+        "hsr-hetero", 120_000, split_world,
     ),
     "dsso-paper": Agent(
         DssoPaper, _dsso_paper,
         DqnHyper(
             learning_rate=0.01, final_rate_share=1, discount=0.9, width=128, batch=64, buffer=50_000, environments=1,
             steps_per_update=1, warm_up=500, double=False, huber=False, target_every=200, first_epsilon=1,
-            last_epsilon=0.05, replay_alpha=0.6, replay_beta=0.4,
+            last_epsilon=0.05, temperature=0, shrink=0, replay_alpha=0.6, replay_beta=0.4,
         ),
         "dsso", 50_000,
     ),

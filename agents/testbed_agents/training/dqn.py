@@ -22,6 +22,13 @@ class _Greedy(nn.Module):
         return best
 
 
+def _advantages(values: Tensor, state: Tensor) -> Tensor:
+    """What `SharedQ` has learned about each choice, beyond its estimated cost and the state's value."""
+    real = state[:, 1:, 0]
+    learned = (values + state[:, 1:, 1]) * real
+    return (learned - learned.sum(1, True) / real.sum(1, True)) * real
+
+
 class Dqn(Learner):
     replay: PrioritisedReplay
 
@@ -43,7 +50,10 @@ class Dqn(Learner):
         actions = np.zeros(len(states), np.intp)
         if not by_chance.all():
             with torch.inference_mode():
-                actions = self.q.network(torch.from_numpy(batch)).numpy().argmax(1)
+                values = self.q.network(torch.from_numpy(batch)).numpy()
+            if hyper.temperature:
+                values = values + self.rng.gumbel(0, hyper.temperature, values.shape)
+            actions = values.argmax(1)
         for index in by_chance.nonzero()[0]:
             choices = real[index].nonzero()[0]
             actions[index] = choices[self.rng.integers(len(choices))]
@@ -66,11 +76,13 @@ class Dqn(Learner):
         places, weights = self.replay.draw(hyper.batch, beta, self.rng)
         batch = self.replay.batch(places)
         # Descend the weighted mean of eq. 24's squared error, whose slope is twice the error.
-        values = self.q.network(batch.state).gather(1, batch.action.long()).squeeze(1)
-        errors = values.detach() - self.targets(batch)
+        values, taken = self.q.network(batch.state), batch.action.long()
+        errors = values.detach().gather(1, taken).squeeze(1) - self.targets(batch)
         if hyper.huber:
             errors = errors.clamp(-1, 1)
-        self.q.descend(values, errors * weights * (2 / hyper.batch), self.rate_share)
+        slopes = _advantages(values.detach(), batch.state) * hyper.shrink if hyper.shrink else torch.zeros_like(values)
+        slopes.scatter_add_(1, taken, (errors * weights).unsqueeze(1))
+        self.q.descend(values.view(-1), slopes.view(-1) * (2 / hyper.batch), self.rate_share)
         self.replay.reprioritise(places, errors.numpy())
         self.updates += 1
         if self.updates % hyper.target_every == 0:

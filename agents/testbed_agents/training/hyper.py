@@ -39,6 +39,10 @@ class DqnHyper(Hyper):
     first_epsilon: Fraction
     last_epsilon: Fraction
     """The chance of a random action falls to this by half-way."""
+    temperature: Noise
+    """Other actions are drawn from a softmax of the values at this temperature, so close calls are tried both ways."""
+    shrink: Fraction
+    """For dsso: a penalty on squared advantages, so that a choice that was seldom tried keeps its estimated cost."""
     replay_alpha: Fraction
     replay_beta: Fraction
     """It rises from this to 1."""

@@ -14,9 +14,9 @@ def squashed(state: Tensor) -> Tensor:
     return torch.log1p(state.clamp(0, _MOST))
 
 
-def dueling(value: Tensor, advantages: Tensor, real: Tensor) -> Tensor:
-    """DSSO eq. 22, over the rows that are choices."""
-    mean = (advantages * on_simplex(real)).sum(-1, keepdim=True)
+def dueling(value: Tensor, advantages: Tensor, real: Tensor, chances: Tensor | None = None) -> Tensor:
+    """DSSO eq. 22, over the rows that are choices. The mean is weighted by `chances`, if given."""
+    mean = (advantages * (on_simplex(real) if chances is None else chances)).sum(-1, keepdim=True)
     return torch.where(real > 0, advantages + (value - mean), NEVER)
 
 
@@ -32,10 +32,10 @@ class Shared(nn.Module):
         self.task, self.first = nn.Linear(task_columns, width), nn.Linear(columns, width, bias=False)
         self.others, self.second = nn.Linear(width, width), nn.Linear(width, width, bias=False)
 
-    def forward(self, task: Tensor, choices: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, task: Tensor, choices: Tensor, real: Tensor) -> Tensor:
         hidden = torch.relu(self.first(choices) + self.task(task)) * real
         context = self.others(hidden.amax(-2, keepdim=True))
-        return torch.relu(self.second(hidden) + context), context
+        return torch.relu(self.second(hidden) + context)
 
 
 class Dense(nn.Module):
@@ -61,22 +61,33 @@ class Dense(nn.Module):
 
 
 class SharedQ(nn.Module):
-    """Minus a choice's estimated cost (column 1), plus a learned value and advantage for all that it leaves out."""
+    """Minus a choice's estimated cost (column 1), plus a learned value and advantage for all that it leaves out.
 
-    def __init__(self, columns: int, width: int) -> None:
+    Advantages are centred on what exploration would choose. Then they learn only from close calls that went both
+    ways, and cannot credit a choice for the good states in which it happens to be made.
+    """
+
+    _SCALE = 0.1
+    """Close calls differ by about 0.01, which is less than one step of Adam would move an unscaled output."""
+
+    def __init__(self, columns: int, width: int, temperature: float) -> None:
         super().__init__()
-        self.shared = Shared(columns, columns, width)
-        self.value, self.advantage = nn.Linear(width, 1), nn.Linear(width, 1, bias=False)
+        self.temperature = max(temperature, 1e-6)
+        self.shared, self.advantage = Shared(columns, columns, width), nn.Linear(width, 1, bias=False)
+        self.value = Dense(3 * columns, 2 * width, 1)
         nn.init.zeros_(self.advantage.weight)
 
     def forward(self, state: Tensor) -> Tensor:
-        features, real = squashed(state), state[..., 1:, :1]
-        hidden, context = self.shared(features[..., :1, :], features[..., 1:, :], real)
-        advantages = self.advantage(hidden)
+        features, real, costs = squashed(state), state[..., 1:, :1], state[..., 1:, 1]
+        task, choices = features[..., :1, :], features[..., 1:, :]
+        advantages: Tensor = self._SCALE * self.advantage(self.shared(task, choices, real)).squeeze(-1)
         if torch.onnx.is_in_onnx_export():  # the value and the mean are the same for every choice
-            return (advantages - state[1:, 1:2]).squeeze(-1)  # type: ignore[no-any-return]
-        value = self.value(torch.relu(context)).squeeze(-1)
-        return dueling(value, advantages.squeeze(-1), real.squeeze(-1)) - state[..., 1:, 1]
+            return advantages - costs
+        real = real.squeeze(-1)
+        chances = torch.softmax(torch.where(real > 0, advantages.detach() - costs, NEVER) / self.temperature, -1)
+        summaries = torch.stack([chances, on_simplex(real)], -2) @ choices
+        value = self.value(torch.cat([task, summaries], -2).flatten(-2))
+        return dueling(value, advantages, real, chances) - costs
 
 
 class PaperQ(nn.Module):
@@ -118,7 +129,7 @@ class SharedActor(Actor):
 
     def forward(self, state: Tensor) -> Tensor:
         features = squashed(state)
-        hidden, _ = self.shared(features[..., :1, :], features[..., 1:, :], state[..., 1:, :1])
+        hidden = self.shared(features[..., :1, :], features[..., 1:, :], state[..., 1:, :1])
         return torch.softmax(_by_hope(self.last(hidden), state[..., :1, 1]) + torch.log(state[..., 1:, 1]), -1)
 
     def perturbed(self, ratios: Tensor, noise: Tensor, state: Tensor) -> Tensor:
@@ -142,7 +153,7 @@ class SharedCritic(nn.Module):
         used = torch.tanh(even * frames.clamp(1, 10))
         past = load - servers[..., 2:3]
         implied = [ratios, used, torch.log1p(load), used * torch.log1p(torch.relu(past))]
-        hidden, _ = self.shared(features[:, :1], torch.cat([features[:, 1:], *implied], -1), real)
+        hidden = self.shared(features[:, :1], torch.cat([features[:, 1:], *implied], -1), real)
         pooled = torch.cat([(hidden * real).amax(1), (hidden * ratios).sum(1)], -1)
         return _by_hope(self.head(pooled), state[:, 0, 1])
 
