@@ -55,7 +55,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1240m"
@@ -148,7 +148,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1240m"
@@ -241,7 +241,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1435m"
@@ -334,7 +334,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1435m"
@@ -427,7 +427,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1395m"
@@ -520,7 +520,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1395m"
@@ -613,7 +613,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1713m"
@@ -706,7 +706,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "1713m"
@@ -799,7 +799,7 @@ spec:
         - --workload=detector
         resources:
           requests:
-            cpu: "10m"
+            cpu: "55m"
             memory: "128M"
           limits:
             cpu: "2287m"

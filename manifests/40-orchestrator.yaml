@@ -125,7 +125,7 @@ spec:
         - --seed=0
         resources:
           requests:
-            cpu: "250m"
+            cpu: "200m"
             memory: "256M"
           limits:
             memory: "4Gi"

@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 import urllib3
 import yaml
-from kubernetes import client, config
 
+from kubernetes import client, config
 from testbed.errors import InputError, RunError, suggest
 from testbed.request import Cluster
 

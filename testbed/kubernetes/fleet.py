@@ -40,8 +40,8 @@ def run_token(api: Api, run: str) -> str:
     return base64.b64decode(stored).decode()
 
 
-def _cores(pod: Json) -> float:
-    return float(parse_quantity(pod["spec"]["containers"][0]["resources"]["limits"]["cpu"]))
+def _cores(pod: Json, bound: str = "limits") -> float:
+    return float(parse_quantity(pod["spec"]["containers"][0]["resources"][bound]["cpu"]))
 
 
 class PodFleet:
@@ -98,9 +98,13 @@ class PodFleet:
                 patience.check([])
                 sleep(_POLL_S)
 
-    def endpoint(self, worker: str) -> Endpoint:
+    def _pod_of(self, worker: str) -> Json:
         while (pod := self._serving.get(worker)) is None:
             self.gather([worker])
+        return pod
+
+    def endpoint(self, worker: str) -> Endpoint:
+        pod = self._pod_of(worker)
         return Endpoint(address_of(pod, WORKER_PORT) or "", pod["spec"]["nodeName"])
 
     def replace(self, worker: str) -> None:
@@ -131,7 +135,6 @@ class PodFleet:
         """Resize in place, and read each worker's cgroup until the kernel has the new quota."""
         wanted = {worker: millicores(share, headroom) for worker, share in shares.items()}
         for worker, limit in wanted.items():
-            self.endpoint(worker)
             if self._resizable:
                 self._resize(worker, limit)
         if not self._resizable:
@@ -139,7 +142,7 @@ class PodFleet:
         deadline_s = monotonic() + _RESIZE_S
         for worker, limit in wanted.items():
             while True:
-                status = self._ask(self._serving[worker], 5.0)
+                status = self._ask(self._pod_of(worker), 5.0)
                 if not isinstance(status, pb.Status):
                     raise RunError(f"worker {worker} was lost while its CPU limit changed ({status.name})")
                 if abs(1000 * status.quota_cores - limit) < 0.5:
@@ -154,8 +157,11 @@ class PodFleet:
         return {worker: limit / 1000 for worker, limit in wanted.items()}
 
     def _resize(self, worker: str, limit: int) -> None:
-        path = self.api.path("pods", self._serving[worker]["metadata"]["name"]) + "/resize"
-        change = {"spec": {"containers": [{"name": "worker", "resources": {"limits": {"cpu": f"{limit}m"}}}]}}
+        pod = self._pod_of(worker)
+        path = self.api.path("pods", pod["metadata"]["name"]) + "/resize"
+        request = min(limit, round(1000 * _cores(pod, "requests")))
+        resources = {"limits": {"cpu": f"{limit}m"}, "requests": {"cpu": f"{request}m"}}
+        change = {"spec": {"containers": [{"name": "worker", "resources": resources}]}}
         try:
             self._patiently(lambda: self.api.call("PATCH", path, change))
         except Refused as error:
@@ -171,7 +177,7 @@ class PodFleet:
     def _fixed_quota(self, worker: str, share: float, headroom: bool) -> float:
         if not headroom:
             raise RunError("exact CPU limits need pods/resize: Kubernetes 1.33 or later, and permission to patch it")
-        if (cores := _cores(self._serving[worker])) < share:
+        if (cores := _cores(self._pod_of(worker))) < share:
             raise RunError(
                 f"worker {worker} needs {share:.2f} cores, over its fixed limit of {cores:g}; raise --dilation, or "
                 "give `testbed manifests` a larger --frame-ms"

@@ -82,9 +82,9 @@ class _Errand:
         visit.create(objects.access(site, visit.api.may("patch", "pods/resize")))
         visit.create(objects.workers(site, scenario, limits, workload, visit.depot_address if from_depot else None))
         visit.create([objects.orchestrator(site, [f"--name={_NAME}"], {"emptyDir": {}})])
-        visit.await_pods("worker", len(limits), ready=True)
+        visit.await_pods("worker", len(limits))
         self.watcher.status(f"{len(limits)} workers were ready in {monotonic() - began_s:.1f} s")
-        visit.await_pods("orchestrator", 1)
+        visit.await_pods("orchestrator", 1, ready=False)
 
     def _follow(self, out: Path) -> None:
         visit, told, collected_s = self.visit, 0, monotonic()
@@ -111,7 +111,7 @@ class _Errand:
                 mirror(results, Folder(out))
             raise
         except OSError as error:
-            raise RunError(f"cannot write to {out}: {error.strerror}; what was written so far is kept") from None
+            raise visit.abandoned(f"cannot write to {out}: {error.strerror}") from None
         state.raise_error()
         if state.outcome != "done":
             raise RunError(f"{lost or 'the orchestrator was stopped from outside'}; the results so far are in {out}")

@@ -8,7 +8,7 @@ from typing import Any
 
 from edge_worker.limits import TOKEN_VARIABLE
 from testbed.errors import InputError, suggest
-from testbed.kubernetes.quota import LEAST_MILLICORES
+from testbed.kubernetes.quota import requested_millicores
 from testbed.scenario.layout import lay_out
 from testbed.scenario.schema import Scenario
 
@@ -175,9 +175,12 @@ def workers(
     documents = []
     for name, limit in limits.items():
         megabytes = max(2, round(1000 * memory_gb.get(name, max(memory_gb.values()))))
-        # The requests stay under the limits whatever the resize, which must not change the pod's QoS class.
+        # A memory request under the limit keeps the pod's QoS class the same, as a resize of its CPU must.
         resources = _resources(
-            f"{LEAST_MILLICORES}m", f"{min(128, megabytes // 2)}M", cpu=f"{limit}m", memory=f"{megabytes}M"
+            f"{requested_millicores(len(limits))}m",
+            f"{min(128, megabytes // 2)}M",
+            cpu=f"{limit}m",
+            memory=f"{megabytes}M",
         )
         container = site.container(
             "worker",
@@ -223,7 +226,7 @@ def claim(site: Site, storage_class: str) -> Json:
 
 
 def orchestrator(site: Site, arguments: Sequence[str], inputs: Json) -> Json:
-    """It has no CPU limit, because its clock is the measurement. Its request outweighs all of the workers'."""
+    """It has no CPU limit, because its clock is the measurement. Its request outweighs any worker's."""
     environment = [
         {"name": NODE_VARIABLE, "valueFrom": {"fieldRef": {"fieldPath": "spec.nodeName"}}},
         # Without a limit, this is what the node has for pods.
@@ -233,7 +236,7 @@ def orchestrator(site: Site, arguments: Sequence[str], inputs: Json) -> Json:
     container = site.container(
         "orchestrator",
         ["testbed.kubernetes.orchestrator", f"--run={site.run}", *arguments],
-        _resources("250m", "256M", memory=ORCHESTRATOR_MEMORY),
+        _resources("200m", "256M", memory=ORCHESTRATOR_MEMORY),
         env=environment,
     )
     account = f"{site.run}-orchestrator"

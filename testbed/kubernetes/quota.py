@@ -21,6 +21,11 @@ def millicores(share: float, headroom: bool = True) -> int:
     return ceil(1000 * (share * (1 + HEADROOM) + ALLOWANCE_CORES))
 
 
+def requested_millicores(workers: int) -> int:
+    """For each. Half a core in all fits a small node, and still has weight against a busy neighbour."""
+    return max(LEAST_MILLICORES, min(100, 500 // workers))
+
+
 def starting_millicores(
     scenario: Scenario, dilation: float | None = None, frame_ms: float = FRAME_MS
 ) -> dict[str, int]:

@@ -121,15 +121,15 @@ class Visit:
     def pods(self, role: str) -> list[Json]:
         return self.patiently(lambda: self.api.pods(labels(self.site.run, role)))
 
-    def await_pods(self, role: str, count: int, ready: bool = False) -> list[Json]:
-        """Until so many have an address, or are ready."""
+    def await_pods(self, role: str, count: int, ready: bool = True) -> list[Json]:
+        """Until so many are ready, or else just past Pending."""
         patience, told = Patience(f"the {role}"), False
         while True:
             pods = self.pods(role)
-            self.check_progress(patience, pods, len(pods) < count)
             started = [pod for pod in pods if _is_ready(pod) or (not ready and pod["status"]["phase"] != "Pending")]
             if len(started) >= count:
                 return started
+            self.check_progress(patience, pods, len(pods) < count)
             if patience.waited_s > 15 and not told:
                 told = True
                 self.watcher.status(f"Still waiting for {role} pods; the image may be downloading")
@@ -167,12 +167,15 @@ class Visit:
                 return call()
             except (Unreachable, DepotLost) as error:
                 if monotonic() > deadline_s:
-                    self._keep = True
-                    raise RunError(
-                        f"{error}; the run goes on and keeps its results for a day: get them with `testbed fetch "
-                        f"--namespace {self.site.namespace} --run {self.site.run}`, then {self._removal()}"
-                    ) from None
+                    raise self.abandoned(str(error)) from None
                 sleep(0.5)
+
+    def abandoned(self, cause: str) -> RunError:
+        self._keep = True
+        return RunError(
+            f"{cause}; the run goes on and keeps its results for a day: get them with `testbed fetch "
+            f"--namespace {self.site.namespace} --run {self.site.run}`, then {self._removal()}"
+        )
 
     def _removal(self) -> str:
         return f"remove it with `kubectl delete job -n {self.site.namespace} {self.site.run}-depot`"

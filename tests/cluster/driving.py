@@ -92,10 +92,6 @@ class Space:
     def pods(self, selector):
         return json.loads(self.kubectl("get", "pods", "-l", selector, "-o", "json"))["items"]
 
-    def pod(self, selector):
-        (only,) = self.pods(selector)
-        return only["metadata"]["name"]
-
     def leftovers(self):
         return set(self.kubectl("get", KINDS, "-o", "name").split()) - {"serviceaccount/default"}
 

@@ -1,6 +1,7 @@
 """Each failure is provoked on the real cluster, and must end in a message with the way out and nothing left behind."""
 
 import json
+import re
 
 import pytest
 
@@ -76,35 +77,42 @@ def test_a_policy_that_raises_in_the_pod_is_pointed_at(space):
     space.await_empty()
 
 
-def test_crashed_deleted_and_oom_killed_workers_are_replaced_and_no_job_is_lost(space):
+def test_crashed_deleted_and_oom_killed_workers_are_replaced_and_used_again(space):
     (space.folder / "greedy.py").write_text(GREEDY)
     crash = json.dumps([{"kind": "crash", "target": "es-3", "at_s": 0.5, "for_s": 10}])
     command = space.run(
         *("--servers", "3", "--slices", "1", "--policy", "uniform", "--duration", "600", "--dilation", "2"),
         *("--workload", "greedy.py:find", "--set", "servers.memory_gb=0.3", "--set", f"faults={crash}"),
     )
-    command.await_text("Dilation")
-    before = {name: space.pod(f"edge-testbed/worker={name}") for name in ("es-1", "es-2")}
     command.await_clock()
-    space.kubectl("delete", "pod", before["es-1"], "--wait=false")
-    space.kubectl("exec", before["es-2"], "-c", "worker", "--", "touch", "/tmp/greedy", check=False)
     out = space.folder / "out"
 
-    def recovered():
-        """When the last of the three came back."""
-        ends = {fault["target"]: fault["time_s"] for fault in records(out, "faults") if not fault["begins"]}
-        return ends.keys() >= {"es-1", "es-2", "es-3"} and max(ends.values())
+    def faults(begins):
+        return [fault for fault in records(out, "faults") if fault["begins"] == begins]
 
-    back_s = until(recovered)
+    def oom_killed():
+        """Asked again and again, since a busy machine may have the worker taken for frozen first."""
+        if any("es-2 was OOMKilled" in fault["target"] for fault in faults(True)):
+            return True
+        for pod in space.pods("edge-testbed/worker=es-2"):
+            if pod["metadata"]["name"] not in asked and len(asked) <= [f["target"] for f in faults(False)].count(
+                "es-2"
+            ):
+                asked.add(pod["metadata"]["name"])
+                space.kubectl("exec", pod["metadata"]["name"], "--", "touch", "/tmp/greedy", check=False)
+        return False
+
+    asked = set()
+    space.kubectl("delete", "pods", "-l", "edge-testbed/worker=es-1", "--wait=false")
+    until(oom_killed)
+    until(lambda: {fault["target"] for fault in faults(False)} >= {"es-1", "es-2", "es-3"})
+    back_s = max(fault["time_s"] for fault in faults(False))
     until(lambda: any(task["ready_s"] > back_s and len(task["servers"]) == 3 for task in records(out, "tasks")))
-    assert all(space.pod(f"edge-testbed/worker={name}") != pod for name, pod in before.items())
-    assert space.kubectl("get", "events", "--field-selector=reason=SuccessfulCreate").count("-es-3-") >= 4
-    space.kubectl("delete", "pod", space.pod("app.kubernetes.io/component=orchestrator"), "--wait=false")
-    assert "stopped from outside" in command.error()
+    assert len(set(re.findall(r"Created pod: (\S+-es-3-\S+)", space.kubectl("get", "events")))) >= 2
+    space.kubectl("delete", "pods", "-l", "app.kubernetes.io/component=orchestrator", "--wait=false")
+    assert "the results so far are in out" in command.error()
 
-    begun = {(fault["kind"], fault["target"], fault["planned"]) for fault in records(out, "faults") if fault["begins"]}
-    assert begun >= {("crash", "es-3", True), ("lost", "es-1", False), ("lost", "es-2", False)}
-    assert any("es-2 was OOMKilled" in target for _, target, _ in begun)
+    assert {(fault["target"], fault["planned"]) for fault in faults(True)} >= {("es-3", True), ("es-1", False)}
     numbers = [job["job"] for job in records(out, "jobs")]
     assert len(numbers) == len(set(numbers))
     assert not info(out)["complete"]

@@ -35,12 +35,12 @@ def test_the_committed_manifests_are_current():
         manifests("--check", "--out", ROOT / "manifests", "--seed", "1")
 
 
-def test_the_namespace_comes_first_and_all_requests_fit_in_half_a_core():
+def test_the_namespace_comes_first_and_all_requests_fit_in_three_quarters_of_a_core():
     found = documents(ROOT / "manifests")
     assert found[0]["kind"] == "Namespace"
     pods = [each["spec"]["template"]["spec"] for each in found if each["kind"] in ("Deployment", "Job")]
     assert len(pods) == 8 + 3
-    assert sum(int(pod["containers"][0]["resources"]["requests"]["cpu"][:-1]) for pod in pods) <= 500
+    assert sum(int(pod["containers"][0]["resources"]["requests"]["cpu"][:-1]) for pod in pods) <= 750
     assert not {"data", "stringData"} & documents(ROOT / "manifests", "Secret")[0].keys()
 
 
