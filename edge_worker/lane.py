@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from math import inf
 from time import thread_time
 
+from edge_worker.limits import MAX_LANE_PARTS, MAX_LANE_RESCALES
 from edge_worker.pacing import Pace, owed_s
 from edge_worker.proto.worker_pb2 import Part, Reply
 from edge_worker.scheduling import WORK_SLICE_S, ask_for_slice
@@ -48,13 +49,18 @@ class Lane:
         self._loop = asyncio.get_running_loop()
         self._thread = work_thread()
         self._pace = Pace()
-        self._queue: deque[tuple[Part, float]] = deque()
+        self._queue: deque[tuple[Part, float, bool]] = deque()
         self._free_s = -inf
         self._alarm: asyncio.Future[None] | None = None
         self._serving = self._loop.create_task(self._serve())
 
-    def add(self, part: Part, ready_s: float) -> None:
-        self._queue.append((part, ready_s))
+    @property
+    def overfull(self) -> bool:
+        return len(self._queue) > MAX_LANE_PARTS or len(self._pace.changes) > MAX_LANE_RESCALES
+
+    def add(self, part: Part, ready_s: float, refused: bool = False) -> None:
+        """A refusal waits its turn too, since the orchestrator counts on each lane's replies being in order."""
+        self._queue.append((part, ready_s, refused))
         if len(self._queue) == 1:
             self._ring()
 
@@ -84,12 +90,12 @@ class Lane:
         while True:
             while not self._queue:
                 await self._sleep_until(inf)
-            part, ready_s = self._queue[0]
+            part, ready_s, refused = self._queue[0]
             # A part starts when the last one was due, not when it left, so lateness does not add up along a queue.
             start_s = max(ready_s, self._free_s)
             while now() < start_s:
                 await self._sleep_until(start_s)
-            reply = Reply()
+            reply = Reply(error="refused", detail="its queues are full") if refused else Reply()
             if part.frames:
                 reply = await self._loop.run_in_executor(self._thread, perform, self._workload, part.frames)
             nominal_s = owed_s(part, reply)

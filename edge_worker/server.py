@@ -8,6 +8,7 @@ from typing import Any
 
 import grpc
 import psutil
+from google.protobuf.message import DecodeError
 from grpc_health.v1 import health, health_pb2_grpc
 
 from edge_worker.calibration import calibrate
@@ -49,7 +50,7 @@ class Worker(WorkerServicer):
         try:
             async for orders in requests:
                 shift.take(orders)
-        except BadOrders as error:
+        except (BadOrders, DecodeError) as error:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, str(error))
         finally:
             shift.close()

@@ -29,7 +29,7 @@ class Shift:
         received_s = self._now()
         if not abs(orders.sent_s) < 1e10:
             raise BadOrders("sent_s is not a clock reading")
-        if len(self._replies) > limits.MAX_HELD_PARTS:
+        if len(self._replies) > limits.MAX_LANE_PARTS * len(self._lanes):
             raise BadOrders("replies are not being read")
         sent_s = self._clock.local_s(orders.sent_s, received_s)
         for change in orders.rescales:
@@ -44,13 +44,11 @@ class Shift:
             if not 0 <= part.stretch <= 1e12 or part.id in self._held:
                 raise BadOrders(f"part {part.id}: its stretch is out of range, or its id is in use")
             size = sum(map(len, part.frames)) + len(part.padding)
-            if self._held_bytes + size > limits.MAX_HELD_BYTES or len(self._held) >= limits.MAX_HELD_PARTS:
-                self._post(Reply(id=part.id, error="refused", detail="the worker's queues are full"))
-                continue
-            self._held[part.id] = size
-            self._held_bytes += size
+            refused = self._held_bytes + size > limits.MAX_HELD_BYTES
+            self._held[part.id] = 0 if refused else size
+            self._held_bytes += self._held[part.id]
             # Its time counts from when it was due to start even if that has passed: our transport is not the system's.
-            self._lane(part.lane).add(part, sent_s + part.delay_s)
+            self._lane(part.lane).add(Part(id=part.id) if refused else part, sent_s + part.delay_s, refused)
         if orders.ping:
             self._news.set()
 
@@ -67,15 +65,14 @@ class Shift:
 
     def _lane(self, name: str) -> Lane:
         if name not in self._lanes:
-            if len(self._lanes) >= limits.MAX_LANES:
-                raise BadOrders(f"more than the limit of {limits.MAX_LANES} lanes")
+            if len(self._lanes) >= limits.MAX_LANES or len(name) > limits.MAX_LANE_NAME:
+                raise BadOrders(f"more than the limit of {limits.MAX_LANES} lanes, or too long a name for one")
             self._lanes[name] = Lane(self._workload, self._finished)
+        elif self._lanes[name].overfull:
+            raise BadOrders("more parts or rescales wait in a lane than the limit")
         return self._lanes[name]
 
     def _finished(self, part: Part, reply: Reply) -> None:
         self._held_bytes -= self._held.pop(part.id)
-        self._post(reply)
-
-    def _post(self, reply: Reply) -> None:
         self._replies.append(reply)
         self._news.set()

@@ -6,6 +6,7 @@ from time import perf_counter
 
 from testbed.engine.agenda import Backend
 from testbed.engine.core import Engine
+from testbed.interrupts import undisturbed
 from testbed.policy.player import Player
 from testbed.results.folder import RunFolder
 from testbed.results.records import FaultRecord, JobRecord, TaskRecord
@@ -68,7 +69,7 @@ class Recorder:
         else:
             tick_s = _TASKS_PER_TICK / len(scenario.jobs.tasks) / scenario.arrivals_per_s
         # A bounded number of ticks, however long the drain may take.
-        self.engine.every(max(tick_s, 0 if self.engine.backend.live else scenario.drain_s / 1e6), self._tick)
+        self.engine.every(max(tick_s, 0 if self.engine.backend.live else scenario.drain_s / 1e6), self.flush)
 
     def play(self) -> None:
         started = perf_counter()
@@ -76,11 +77,12 @@ class Recorder:
             self.player.play(self.engine)
             self.complete = True
         finally:
-            self._tick()
+            self.flush()
             span_s = max(0.0, self.tally.last_s - self.tally.first_s)
             self.wall_s = span_s * self.dilation if self.engine.backend.live else perf_counter() - started
 
-    def _tick(self) -> None:
+    @undisturbed()
+    def flush(self) -> None:
         engine, label = self.engine, self.player.recipe.label
         tasks, jobs, faults = self.tasks[:], self.jobs[:], engine.system.records[:]
         del self.tasks[:], self.jobs[:], engine.system.records[:]

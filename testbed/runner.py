@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from testbed.interrupts import interruptible, undisturbed
 from testbed.policy.player import Player
 from testbed.recording import Recorder, Watcher
 from testbed.request import Request
-from testbed.results.folder import RunFolder, RunInfo, claim
+from testbed.results.folder import RunFolder, RunInfo
 from testbed.results.run import Run
 
 
@@ -16,6 +17,7 @@ class Interrupted(KeyboardInterrupt):
         self.run = run
 
 
+@interruptible()
 def execute(request: Request, watcher: Watcher | None = None) -> Run:
     # Policies start and traces are read first, so that a bad one is refused before any worker or folder exists.
     players = [Player(recipe, request.scenario, request.seed) for recipe in request.policies]
@@ -30,14 +32,11 @@ def execute(request: Request, watcher: Watcher | None = None) -> Run:
     from testbed.backends.session import prepare, run_live
 
     pool = prepare(request)
-
-    def play(folder: RunFolder) -> None:
-        with local_fleet(request.scenario, request.workload) as fleet:
-            run_live(request, players, fleet, pool, folder, watcher or Watcher())
-
-    return record(request, play)
+    with local_fleet(request.scenario, request.workload) as fleet:
+        return record(request, lambda folder: run_live(request, players, fleet, pool, folder, watcher or Watcher()))
 
 
+@interruptible()
 def record(request: Request, play: Callable[[RunFolder], None]) -> Run:
     """Make the run folder, let `play` fill it, and mark it complete only if `play` returns."""
     scenario, labels = request.scenario, [recipe.label for recipe in request.policies]
@@ -48,7 +47,8 @@ def record(request: Request, play: Callable[[RunFolder], None]) -> Run:
         policies=labels,
         seed=request.seed,
     )
-    folder = RunFolder(claim(request.out, scenario.name), info, scenario)
+    with undisturbed():
+        folder = RunFolder(request.out, info, scenario)
     try:
         play(folder)
         info.complete = True

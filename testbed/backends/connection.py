@@ -1,6 +1,7 @@
 """gRPC to one worker. All of it runs on one background event loop, so callers may have a loop of their own."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Coroutine, Sequence
 from functools import cache
@@ -13,7 +14,7 @@ from edge_worker.limits import MAX_MESSAGE_BYTES, MESSAGE_OPTIONS, TOKEN_KEY
 from edge_worker.proto import worker_pb2 as pb
 from edge_worker.proto.worker_pb2_grpc import WorkerStub
 from edge_worker.scheduling import PROMPT_SLICE_S, ask_for_slice
-from testbed.backends.fleet import Endpoint
+from testbed.backends.fleet import Endpoint, WorkerLost
 from testbed.errors import RunError
 
 T = TypeVar("T")
@@ -21,6 +22,8 @@ PING_S = 0.3
 SILENT_PINGS = 4
 """A worker is frozen once this many pings in a row go unanswered. A count, unlike a timeout, does not blame
 workers when it was this process that stood still."""
+_ENDED = (grpc.aio.AioRpcError, grpc.aio.BaseError, asyncio.InvalidStateError)
+"""The last two come from a write that races with the end of its call."""
 _OPTIONS = (
     *MESSAGE_OPTIONS,
     ("grpc.enable_http_proxy", 0),  # http_proxy would capture even loopback
@@ -31,9 +34,13 @@ _OPTIONS = (
 )
 
 
+_forked = threading.Event()
+
+
 @cache
 def io_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    os.register_at_fork(after_in_child=_forked.set)
 
     def serve() -> None:
         ask_for_slice(PROMPT_SLICE_S)  # gRPC's threads start from this one and inherit it
@@ -45,6 +52,9 @@ def io_loop() -> asyncio.AbstractEventLoop:
 
 def complete(work: Coroutine[Any, Any, T]) -> T:
     """Run on the background loop and wait. Ctrl-C cancels it."""
+    if _forked.is_set():  # gRPC would hang
+        work.close()
+        raise RunError('this process was forked after a live run; use multiprocessing.get_context("spawn")')
     future = asyncio.run_coroutine_threadsafe(work, io_loop())
     try:
         return future.result()
@@ -71,6 +81,18 @@ async def in_thread(call: Callable[..., T], *arguments: Any) -> T:
     return await future
 
 
+async def promptly(worker: str, work: Coroutine[Any, Any, T]) -> T:
+    """The result of something that only a frozen worker is slow about."""
+    task = asyncio.create_task(work)
+    try:
+        for _ in range(SILENT_PINGS + 1):
+            if (await asyncio.wait([task], timeout=PING_S))[0]:
+                return task.result()
+        raise WorkerLost(worker, "frozen")
+    finally:
+        task.cancel()
+
+
 class Connection:
     def __init__(self, worker: str, endpoint: Endpoint, token: str) -> None:
         self.worker, self.node = worker, endpoint.node
@@ -82,6 +104,10 @@ class Connection:
         try:
             return await method(request, metadata=self.metadata, timeout=timeout_s, wait_for_ready=wait)
         except grpc.aio.AioRpcError as error:
+            if error.code() == grpc.StatusCode.UNAVAILABLE:
+                raise WorkerLost(self.worker, "lost") from None
+            if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise WorkerLost(self.worker, "frozen") from None
             raise RunError(f"worker {self.worker}: {error.code().name}: {error.details()}") from None
 
     async def status(self, timeout_s: float = 2.0, wait: bool = False) -> pb.Status:
@@ -90,8 +116,15 @@ class Connection:
 
     async def calibrate(self, frames: Sequence[bytes], timeout_s: float) -> pb.Calibration:
         fitting = frames[: max(1, MAX_MESSAGE_BYTES // 4 // max(map(len, frames)))]
-        result: pb.Calibration = await self._call(self.stub.Calibrate, pb.CalibrateRequest(frames=fitting), timeout_s)
-        return result
+        call = asyncio.create_task(self._call(self.stub.Calibrate, pb.CalibrateRequest(frames=fitting), timeout_s))
+        call.add_done_callback(lambda _: call.cancelled() or call.exception())  # the probe may fail first
+        try:
+            while not (await asyncio.wait([call], timeout=PING_S))[0]:
+                await promptly(self.worker, self.status(timeout_s))
+            result: pb.Calibration = call.result()
+            return result
+        finally:
+            call.cancel()
 
 
 class Stream:
@@ -114,14 +147,15 @@ class Stream:
     async def open(self) -> None:
         """A few round trips first, from which the worker learns the quickest transit."""
         try:
-            async with asyncio.timeout(5):
-                for _ in range(5):
-                    await self._call.write(pb.Orders(sent_s=monotonic(), ping=True))
-                    await self._call.read()
-        except (grpc.aio.AioRpcError, asyncio.InvalidStateError, TimeoutError):
-            self.close()
-            raise RunError(f"worker {self.worker} does not answer") from None
+            for _ in range(5):
+                await promptly(self.worker, self._round_trip())
+        except _ENDED:
+            raise WorkerLost(self.worker, "lost") from None
         self._tasks = [asyncio.create_task(self._guard(job)) for job in (self._read, self._write, self._ping)]
+
+    async def _round_trip(self) -> None:
+        await self._call.write(pb.Orders(sent_s=monotonic(), ping=True))
+        await self._call.read()
 
     def send(self, orders: pb.Orders) -> None:
         if not self.closed:
@@ -136,14 +170,14 @@ class Stream:
     async def _guard(self, job: Callable[[], Coroutine[Any, Any, str]]) -> None:
         try:
             cause = await job()
-        except (grpc.aio.AioRpcError, asyncio.InvalidStateError):  # the second is a write to a call that has ended
+        except _ENDED:
             cause = "lost"
         if not self.closed:
             self.close()
             self._on_lost(self, cause)
 
     async def _read(self) -> str:
-        while (message := await self._call.read()) is not grpc.aio.EOF:  # type: ignore[attr-defined]
+        while (message := await self._call.read()) is not grpc.aio.EOF:
             self._silent = 0
             if message.replies:
                 self._on_replies(self, monotonic(), message.replies)

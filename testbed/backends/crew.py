@@ -2,20 +2,22 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, TypeVar
 
 from edge_worker.proto import worker_pb2 as pb
 from testbed.backends.calibration import CpuModel
 from testbed.backends.connection import Connection, complete, in_thread
 from testbed.backends.dilation import choose_dilation
-from testbed.backends.fleet import Fleet, worker_names
+from testbed.backends.fleet import Fleet, WorkerLost, worker_names
 from testbed.data.pool import Frame
 from testbed.errors import RunError
 from testbed.scenario.layout import TERMINALS_WORKER, lay_out
 from testbed.scenario.schema import Scenario, repeated
 
+T = TypeVar("T")
 _CALIBRATION_S = 120.0
+_RESTARTS = 2
 
 
 class Crew:
@@ -33,6 +35,8 @@ class Crew:
         self.quotas: dict[str, float] = {}
         self.unsettled: set[str] = set()
         """Workers whose replacement has begun and not ended."""
+        self.mishaps: list[tuple[str, str]] = []
+        """Workers that were lost or frozen while no clock ran, and which of the two."""
         self._node_models: dict[str, CpuModel] = {}
         self._before: dict[str, pb.Status] = {}
         self._calibration_s = _CALIBRATION_S
@@ -41,7 +45,7 @@ class Crew:
         """Calibration waits until every worker has started, and then leaves each node some idle time."""
 
         async def everyone() -> None:
-            await asyncio.gather(*map(self._connect, self.names))
+            await asyncio.gather(*(self.insist(name, self._connect, self._kill) for name in self.names))
             turns = {node: asyncio.Semaphore(max(1, round(cores))) for node, cores in self.cores.items()}
 
             batches: dict[str, list[pb.Reply]] = defaultdict(list)
@@ -49,7 +53,8 @@ class Crew:
             async def in_turn(worker: str) -> None:
                 node = self.connections[worker].node
                 async with turns[node]:
-                    batches[node].extend(await self._calibrate(worker))
+                    found = await self.insist(worker, self._calibrate, self._restart)
+                batches[self.connections[worker].node].extend(found)
 
             await asyncio.gather(*map(in_turn, self.names))
             self._node_models = {node: CpuModel(own) for node, own in batches.items()}
@@ -59,10 +64,33 @@ class Crew:
         # A worker that freezes while it calibrates again must not hold up its own replacement for long.
         self._calibration_s = min(_CALIBRATION_S, 10 + 200 * max(model.item_s for model in self.models.values()))
 
+    async def insist(
+        self, worker: str, step: Callable[[str], Awaitable[T]], renew: Callable[[str], Awaitable[None]]
+    ) -> T:
+        """Take a step before the clock starts, again with a renewed worker if this one is lost on the way."""
+        for attempt in range(_RESTARTS + 1):
+            try:
+                if attempt:
+                    await renew(worker)
+                return await step(worker)
+            except WorkerLost as error:
+                self.mishaps.append((worker, error.kind))
+                cause = str(error)
+        raise RunError(f"{cause}, {_RESTARTS + 1} times in a row; check the workload and the free memory")
+
+    async def _kill(self, worker: str) -> None:
+        if worker in self.connections:
+            await self.connections[worker].channel.close()
+        await in_thread(self.fleet.replace, worker)
+
+    async def _restart(self, worker: str) -> None:
+        await self._kill(worker)
+        await self._connect(worker)
+
     async def _connect(self, worker: str) -> None:
         endpoint = await in_thread(self.fleet.endpoint, worker)
         self.connections[worker] = connection = Connection(worker, endpoint, self.fleet.token)
-        self._before[worker] = status = await connection.status(10.0, wait=True)
+        self._before[worker] = status = await connection.status(10.0, wait=not endpoint.reachable)
         if endpoint.node not in self.cores:
             self.cores[endpoint.node] = await in_thread(self.fleet.usable_cores, endpoint.node, status.cores)
 
@@ -72,9 +100,7 @@ class Crew:
 
     async def replace(self, worker: str) -> None:
         self.unsettled.add(worker)
-        await self.connections[worker].channel.close()
-        await in_thread(self.fleet.replace, worker)
-        await self._connect(worker)
+        await self._restart(worker)
         batches = await self._calibrate(worker)
         self.models[worker] = model = self._node_models.setdefault(self.connections[worker].node, CpuModel(batches))
         for batch in batches:

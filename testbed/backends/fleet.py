@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+from testbed.errors import RunError
 from testbed.scenario.layout import TERMINALS_WORKER, lay_out
 from testbed.scenario.schema import Scenario
 
@@ -13,6 +14,16 @@ class Endpoint:
     address: str
     node: str
     """Workers on one node share its cores."""
+    reachable: bool = False
+    """Whether it is known to accept connections already, so that a refusal means that it has died."""
+
+
+class WorkerLost(RunError):
+    """An instance of a worker is dead or silent. A new one may do better."""
+
+    def __init__(self, worker: str, kind: str) -> None:
+        super().__init__(f"worker {worker} {'does not answer' if kind == 'frozen' else 'was lost'}")
+        self.kind = kind
 
 
 class Fleet(Protocol):

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_worker.limits import MAX_MESSAGE_BYTES
 from testbed.data.accuracy import on_time_ap
 from testbed.data.pool import Frame
 from testbed.engine.ledger import Part
@@ -14,11 +15,23 @@ from testbed.results.records import JobRecord
 _STRIDE = 7
 _ROW_BYTES = 20
 _SAMPLES = 8
+_PART_BYTES = MAX_MESSAGE_BYTES - 4 * 2**20
+"""The rest is for small parts that share its message."""
 
 
 def frame_count(items: float) -> int:
     """A part of continuous size runs the nearest whole number of frames, and is paced for its true size."""
     return max(1, round(items))
+
+
+def oversize(frames: int, frame_bytes: int) -> str | None:
+    """Why a part cannot be sent, if it cannot."""
+    if frames * (frame_bytes + 4) <= _PART_BYTES:
+        return None
+    return (
+        f"{frames} frames for one server are over the limit of {_PART_BYTES >> 20} MB for a message;"
+        " lower jobs.size_mbit or background.share, or use --backend sim"
+    )
 
 
 class Frames:

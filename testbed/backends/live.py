@@ -1,6 +1,5 @@
 """The backend that says when parts finish by having workers do them. It runs on the engine's thread."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -11,19 +10,19 @@ from typing import Any
 
 from msgspec import Struct
 
-from edge_worker.limits import MAX_MESSAGE_BYTES
+from edge_worker.limits import MAX_LANE_PARTS, MAX_SECONDS
 from edge_worker.pacing import steady_cpu_s
 from edge_worker.proto import worker_pb2 as pb
-from testbed.backends.connection import Stream, complete, io_loop
+from testbed.backends.connection import Stream, io_loop
 from testbed.backends.crew import Crew
-from testbed.backends.frames import Frames, frame_count
+from testbed.backends.frames import Frames, frame_count, oversize
+from testbed.backends.keeper import Keeper
 from testbed.backends.trust import Audit, Timing
 from testbed.engine.agenda import Agenda, Backend
 from testbed.engine.ledger import Lane, Measured, Part
 from testbed.errors import RunError
 
 WINDOW_BYTES = 6 * 2**20
-WINDOW_PARTS = 256
 """What is sent ahead to one lane. The rest of a long queue waits here, as frame numbers."""
 _BATCH_BYTES = 2**20
 _START_IN_S = 0.05
@@ -63,9 +62,7 @@ class LiveBackend(Backend):
         self._drafts: dict[str, tuple[pb.Orders, int]] = {}
         self._flights: dict[int, Flight] = {}
         self._ids = count()
-        self._repairs: set[asyncio.Task[None]] = set()
-        self._opened: list[Stream] = []
-        self._stopped = False
+        self._keeper = Keeper(crew, audit, self._on_replies, self._on_lost, self._on_found)
 
     def attach(
         self,
@@ -80,22 +77,11 @@ class LiveBackend(Backend):
 
     def start(self) -> None:
         """Open a stream to every worker and start the clock."""
-
-        async def open_all() -> list[Stream]:
-            return await asyncio.gather(*map(self._open_or_replace, self.crew.names))
-
-        self._streams = {stream.worker: stream for stream in complete(open_all())}
+        self._streams = self._keeper.start()
         self._origin_s = monotonic() + _START_IN_S
 
     def stop(self) -> None:
-        async def close_all() -> None:
-            self._stopped = True
-            for task in self._repairs:
-                task.cancel()
-            for stream in self._opened:
-                stream.close()
-
-        complete(close_all())
+        self._keeper.stop()
         now_s = self._emulated(monotonic())
         overdue = {f.part.lane.worker for f in self._flights.values() if now_s - f.part.due_s > 1 + f.part.work_s}
         self.audit.overdue(sorted(overdue))
@@ -112,25 +98,23 @@ class LiveBackend(Backend):
         self._release(part.lane, window)
 
     def _release(self, lane: Lane, window: _Window) -> None:
-        while window.held and (window.parts < 2 or (window.bytes < WINDOW_BYTES and window.parts < WINDOW_PARTS)):
+        while window.held and (window.parts < 2 or (window.bytes < WINDOW_BYTES and window.parts < MAX_LANE_PARTS)):
             flight, number = window.held.popleft(), next(self._ids)
             part, size = flight.part, flight.frames * self.frames.largest_bytes
-            if size > MAX_MESSAGE_BYTES - 2 * _BATCH_BYTES:
-                raise RunError(
-                    f"a part of {flight.frames} frames is over the limit of {MAX_MESSAGE_BYTES >> 20} MB for a message;"
-                    " lower jobs.size_mbit, or use --backend sim"
-                )
+            if cause := oversize(flight.frames, self.frames.largest_bytes):
+                raise RunError(cause)
             window.parts += 1
             window.bytes += size
             self._flights[number] = flight
             orders = self._draft(lane.worker, size)
             delay_s = self._origin_s + part.ready_s * self.dilation - self.crew.lead_s - orders.sent_s
-            self.fill(orders.parts.add(id=number, lane=lane.key, delay_s=delay_s), flight)
+            # A signal can be too weak ever to carry the input; the run's end then fails the task.
+            self.fill(orders.parts.add(id=number, lane=lane.key, delay_s=min(delay_s, MAX_SECONDS / 2)), flight)
 
     def fill(self, order: pb.Part, flight: Flight) -> None:
         """Add the work, and how to pace it."""
         order.frames.extend(self.frames.payload(flight.first, flight.frames))
-        duration_s = flight.part.work_s * self.dilation
+        duration_s = min(flight.part.work_s * self.dilation, MAX_SECONDS)
         if self.measured:
             model = self.crew.models[flight.part.lane.worker]
             order.stretch = flight.stretch = duration_s / (model.item_s * flight.frames)
@@ -242,15 +226,7 @@ class LiveBackend(Backend):
         self._drafts.pop(worker, None)
         self._flights = {key: flight for key, flight in self._flights.items() if flight.part.lane.worker != worker}
         self._windows.update({lane: _Window() for lane in self._windows if lane.worker == worker})
-
-        def begin() -> None:
-            stream.close()
-            if not self._stopped:
-                task = asyncio.create_task(self._repair(worker, why))
-                self._repairs.add(task)
-                task.add_done_callback(self._repairs.discard)
-
-        io_loop().call_soon_threadsafe(begin)
+        self._keeper.replace(stream, why)
 
     def _found(self, news: tuple[Stream, str]) -> None:
         stream, why = news
@@ -271,30 +247,5 @@ class LiveBackend(Backend):
     def _on_lost(self, stream: Stream, why: str) -> None:
         self._inbox.put((self._schedule, (monotonic(), self._lost, (stream, why))))
 
-    async def _open(self, worker: str) -> Stream:
-        stream = Stream(self.crew.connections[worker], self._on_replies, self._on_lost)
-        self._opened = [*(other for other in self._opened if not other.closed), stream]
-        await stream.open()
-        return stream
-
-    async def _open_or_replace(self, worker: str) -> Stream:
-        """The last policy's run may have left the worker dead."""
-        if worker not in self.crew.unsettled:
-            try:
-                return await self._open(worker)
-            except RunError:
-                pass
-        await self.crew.replace(worker)
-        return await self._open(worker)
-
-    async def _repair(self, worker: str, why: str) -> None:
-        while True:
-            try:
-                await self.crew.replace(worker)
-                stream = await self._open(worker)
-            except RunError as error:
-                self.audit.failed(worker, f"could not be replaced: {error}")
-                await asyncio.sleep(0.5)
-            else:
-                self._inbox.put((self._schedule, (monotonic(), self._found, (stream, why))))
-                return
+    def _on_found(self, stream: Stream, why: str) -> None:
+        self._inbox.put((self._schedule, (monotonic(), self._found, (stream, why))))

@@ -3,13 +3,15 @@
 import gc
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
+from itertools import islice
 
 from edge_worker.errors import WorkloadError
 from edge_worker.limits import MAX_LANES
 from edge_worker.scheduling import PROMPT_SLICE_S, SWITCH_INTERVAL_S, ask_for_slice
 from testbed.backends.crew import Crew
 from testbed.backends.fleet import Fleet
+from testbed.backends.frames import frame_count, oversize
 from testbed.backends.live import LiveBackend
 from testbed.backends.trust import Audit
 from testbed.data.pool import Frame, build_pool
@@ -20,7 +22,11 @@ from testbed.request import Request
 from testbed.results.folder import RunFolder
 from testbed.results.records import FaultRecord, JobRecord
 from testbed.results.summary import Summary
-from testbed.world.jobs import Job
+from testbed.scenario.layout import lay_out
+from testbed.world.jobs import Job, generate_jobs
+from testbed.world.mobility import movement_of
+
+_FORESEEN_JOBS = 100_000
 
 
 def prepare(request: Request) -> list[Frame]:
@@ -29,14 +35,28 @@ def prepare(request: Request) -> list[Frame]:
     if scenario.terminals.clock_ghz and scenario.terminals.count > MAX_LANES:
         raise InputError(f"terminals.count: a live run holds {MAX_LANES} terminals with CPUs; use --backend sim")
     pool = build_pool(request.dataset, scenario.work.item_mbit * 1e6, request.seed)
+    if cause := oversize(frame_count(_largest_part(request)), max(len(frame.data) for frame in pool)):
+        raise InputError(cause)
     if request.workload != "detector":
         from edge_worker.workload import load_workload
 
         try:
-            load_workload(request.workload)(pool[0].data)
+            with redirect_stdout(sys.stderr):  # --json has standard output to itself
+                load_workload(request.workload)(pool[0].data)
         except WorkloadError as error:
             raise InputError(str(error)) from None
     return pool
+
+
+def _largest_part(request: Request) -> float:
+    """In frames. Any policy may send a task whole."""
+    scenario, seed = request.scenario, request.seed
+    jobs = islice(generate_jobs(scenario, seed, movement_of(scenario, seed)), _FORESEEN_JOBS)
+    items = max((max(job.items) for job in jobs), default=0.0)
+    if scenario.background:
+        fastest_hz = max(max(plan.speeds_hz.values()) for plan in lay_out(scenario, seed).slices.values())
+        items = max(items, 1 + scenario.background.share * scenario.jobs.slot_s * fastest_hz / scenario.item_cycles)
+    return items
 
 
 @contextmanager
@@ -85,7 +105,11 @@ def play_live(
     recorder = Recorder(player, backend_name, folder, watcher, backend, backend.dilation, on_records, jobs)
     system = recorder.engine.system
     with running(backend):
+        while crew.mishaps:
+            worker, kind = crew.mishaps.pop(0)
+            system.records += [FaultRecord(0.0, kind, worker, begins, False) for begins in (True, False)]
         recorder.play()
+    recorder.flush()  # the troubles that the last tick found
     checks.faults(system.records)
     summary = recorder.summary()
     summary.distrust = checks.verdict(backend.dilation, automatic)

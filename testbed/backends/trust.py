@@ -79,7 +79,10 @@ class Audit:
         reasons = [f"worker {worker}: {detail}" for worker, detail in list(self._failures.items())[:3]]
         if self._faults:
             shown = ", ".join(list(self._faults)[:5])
-            reasons.append(f"{self._faults.total()} unplanned faults ({shown}); see faults.jsonl and run again")
+            advice = "see faults.jsonl and run again"
+            if all(fault.endswith(" restarting") for fault in self._faults):
+                advice = "a crash ended before its worker could be back; lengthen its for_s, or raise --dilation"
+            reasons.append(f"{self._faults.total()} unplanned faults ({shown}); {advice}")
         if not self._late_s:
             return reasons
         late, spans = np.asarray(self._late_s, float), np.asarray(self._spans_s, float)
@@ -91,7 +94,7 @@ class Audit:
         )
         if excess > 1:
             wanted = max(automatic, dilation * min(2 * excess, 4) if dilation >= automatic else 0)
-            advice = next((step for step in STEPS if step >= wanted), STEPS[-1])
+            step = next((step for step in STEPS if step >= wanted), STEPS[-1])
             if dilation < automatic:
                 cause = f"dilation {dilation:g} is too low for this host"
             elif self._deciding_s > late.sum() / 2:
@@ -100,7 +103,7 @@ class Audit:
                 cause = "the host did not keep up; other programs may be using its cores"
             reasons.append(
                 f"{cause} (parts ended late by {1000 * np.median(late):.1f} ms at the median and"
-                f" {1000 * np.quantile(late, 0.95):.1f} ms at the 95th percentile); use --dilation {advice:g}"
+                f" {1000 * np.quantile(late, 0.95):.1f} ms at the 95th percentile); use --dilation {step:g}"
             )
         # Work of uneven cost scatters around the model by design, so only a bias beyond that scatter counts.
         if abs(self._drift_s) > MODEL_BIAS * self._modelled_s + 2 * self._drift_squares**0.5:

@@ -4,6 +4,8 @@ import os
 import platform
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -79,24 +81,29 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 class RunFolder:
-    def __init__(self, path: Path, info: RunInfo, scenario: Scenario) -> None:
-        self.path, self.info = path, info
+    def __init__(self, out: Path | None, info: RunInfo, scenario: Scenario) -> None:
+        """`out` is as for `claim`."""
+        self.info = info
         info.started = datetime.now().astimezone().isoformat(timespec="seconds")
         info.versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
         info.host = {"system": platform.system(), "machine": platform.machine(), "cores": os.cpu_count()}
         self._encode = msgspec.json.Encoder().encode_lines
+        self.path = path = claim(out, info.scenario)
         with self._writing():
             try:  # exclusive, so that of two runs aimed at one empty folder only one goes on
-                self._files = {table: (path / f"{table}.jsonl").open("xb", buffering=0) for table in TABLES}
+                self._files = {table: (path / f"{table}.jsonl").open("x+b", buffering=0) for table in TABLES}
             except FileExistsError:
                 raise InputError(f"another run is writing to {path}; name a new or empty folder") from None
+            self.save()
             document = scenario.model_dump(mode="json", exclude_none=True)
             for section in FILE_SECTIONS:
                 if source := document[section].get("file"):
                     document[section]["file"] = section + "-trace" + "".join(Path(source).suffixes[-2:])
                     shutil.copyfile(source, path / document[section]["file"])
             replace_file(path / "scenario.yaml", dump_yaml(document).encode())
-        self.save()
+            tables = [file.fileno() for file in self._files.values()]
+            command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("janitor.py")), *map(str, tables)]
+            self._janitor = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=tables, start_new_session=True)
 
     def save(self) -> None:
         with self._writing():
@@ -128,6 +135,8 @@ class RunFolder:
                 raise
 
     def close(self) -> None:
+        with self._janitor:
+            self._janitor.kill()
         for file in self._files.values():
             file.close()
 

@@ -76,7 +76,7 @@ class Tally:
 
     def summary(self, duration_s: float, **facts: Any) -> Summary:
         latencies, finished = np.asarray(self.latencies_s), len(self.latencies_s)
-        figures = {
+        figures: dict[str, Any] = {
             "jobs": self.jobs,
             "on_time": self.on_time,
             "late": finished - self.on_time,
