@@ -79,7 +79,21 @@ class _OwnRunOnly(grpc.aio.ServerInterceptor):
             expected, shown = self._token(), dict(details.invocation_metadata or ()).get(TOKEN_KEY, "")
             if not (expected and hmac.compare_digest(str(shown).encode(), expected.encode())):
                 return grpc.stream_stream_rpc_method_handler(_refuse)
-        return await continuation(details)
+        handler = await continuation(details)
+        return _checked(handler) if handler and handler.unary_unary else handler
+
+
+def _checked(handler: Any) -> Any:
+    """Left to itself, grpc.aio never ends a unary call that has no message, and logs a traceback for a corrupt one."""
+
+    async def answer(requests: AsyncIterator[Any], context: Any) -> Any:
+        try:
+            request = await anext(aiter(requests))
+        except (StopAsyncIteration, DecodeError):
+            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "the request is missing or corrupt")
+        return await handler.unary_unary(request, context)
+
+    return grpc.stream_unary_rpc_method_handler(answer, handler.request_deserializer, handler.response_serializer)
 
 
 async def _refuse(requests: object, context: Any) -> None:

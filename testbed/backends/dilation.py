@@ -118,7 +118,10 @@ def _rehearse(scenario: Scenario, seed: int) -> tuple[list[Part], list[TaskRecor
     """Everything offloaded and split over all candidates: the most cores that a policy can ask for at once."""
     notebook = _Notebook()
     tasks: list[TaskRecord] = []
-    longer = scenario.model_copy(update={"duration_s": max(scenario.duration_s, 1e4), "faults": []})
+    # Where most jobs are refused or stay local, the parts alone would never end it.
+    enough_s = max(scenario.duration_s, 1e4) if scenario.jobs.file else 2 * _PARTS / scenario.arrivals_per_s
+    duration_s = min(max(scenario.duration_s, 1e4), enough_s)
+    longer = scenario.model_copy(update={"duration_s": duration_s, "faults": []})
     run = Engine(longer, seed, placing=False, splitting=True, on_task=tasks.append, backend=notebook).decisions()
     answer: Any = None
     try:

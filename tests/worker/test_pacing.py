@@ -1,0 +1,65 @@
+import asyncio
+import selectors
+
+import pytest
+
+from edge_worker import limits
+from edge_worker.pacing import SenderClock, owed_s
+from edge_worker.proto.worker_pb2 import Orders, Part, Reply, Rescale
+from edge_worker.shift import Shift
+
+
+class Skipping(selectors.SelectSelector):
+    """Instead of sleeping, it moves a clock."""
+
+    now = 0.0
+
+    def select(self, timeout=None):
+        assert timeout is not None, "nothing will ever happen"
+        self.now += timeout + 1e-9
+        return []
+
+
+def answers(parts, rescales=()):
+    """When each part is answered, in order, and with what error."""
+
+    async def play():
+        shift, times = Shift(None), []
+        shift.take(Orders(parts=parts, rescales=rescales))
+        while len(times) < len(parts):
+            times += [(reply.id, round(clock.now, 4), reply.error) for reply in (await shift.replies()).replies]
+        shift.close()
+        return times
+
+    clock = Skipping()
+    loop = asyncio.SelectorEventLoop(clock)
+    loop.time = lambda: clock.now
+    with asyncio.Runner(loop_factory=lambda: loop) as runner:
+        return runner.run(play())
+
+
+def test_a_lane_serves_in_order_once_the_input_is_there_and_lanes_do_not_wait_for_each_other():
+    parts = [Part(id=1, delay_s=2, fixed_s=3), Part(id=2, fixed_s=1), Part(id=3, lane="other", fixed_s=4)]
+    assert answers(parts) == [(3, 4, ""), (1, 5, ""), (2, 6, "")]
+
+
+def test_work_goes_on_at_each_new_speed_and_waits_out_a_hang():
+    changes = [Rescale(delay_s=1, factor=0.5), Rescale(delay_s=3, factor=0), Rescale(delay_s=10, factor=2)]
+    assert answers([Part(id=1, fixed_s=4)], changes) == [(1, 11, "")]
+
+
+def test_a_full_worker_refuses_in_the_lanes_order(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_HELD_BYTES", 15)
+    parts = [Part(id=number, fixed_s=1, padding=bytes(10)) for number in (1, 2)]
+    assert answers(parts) == [(1, 1, ""), (2, 1, "refused")]
+
+
+def test_measured_pacing_stretches_the_work_but_not_the_harness_or_a_slow_moment():
+    part = Part(stretch=10, harness_cpu_s=0.001, yardstick_s=1e-4)
+    assert owed_s(part, Reply(cpu_s=0.012, yardstick_s=2e-4)) == pytest.approx(0.05)
+
+
+def test_a_slow_message_is_not_a_late_start():
+    clock = SenderClock()
+    clock.local_s(0, 100.001)
+    assert clock.local_s(5, 105.3) == pytest.approx(105.001)
