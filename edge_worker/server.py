@@ -40,6 +40,8 @@ class Worker(WorkerServicer):
             thread.shutdown(wait=False)
 
     async def Work(self, requests: AsyncIterator[pb.Orders], context: Context) -> None:
+        # Otherwise the first reply and the status both try to carry it, and the call never ends if they race.
+        await context.send_initial_metadata(())
         shift = Shift(self._workload)
 
         async def answer() -> None:
