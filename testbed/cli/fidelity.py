@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 from testbed.cli import options as o
+from testbed.interrupts import interruptible
 
 
+@interruptible()
 def fidelity(
     backend: Annotated[str, typer.Option(metavar="local|kubernetes", help="Where the workers run.")] = "local",
     full: Annotated[bool, typer.Option("--full", help="Add queueing, isolation, dilation and more policies.")] = False,

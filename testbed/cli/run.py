@@ -3,8 +3,10 @@
 import typer
 
 from testbed.cli import options as o
+from testbed.interrupts import interruptible
 
 
+@interruptible()
 def run(
     scenario: o.Scenario = "dsso",
     backend: o.Backend = "local",
