@@ -1,12 +1,16 @@
 import json
 import os
+import re
 import signal
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
 from cluster.driving import SMALL, Command, info, records, until
 from testbed.data.scenes import draw_scene
+from testbed.kubernetes import api
+from testbed.request import Cluster
 
 pytestmark = pytest.mark.cluster
 
@@ -91,21 +95,33 @@ def test_a_users_files_travel_both_ways_with_only_the_rights_of_a_namespaces_adm
     assert "cannot be resized in place" in log  # the role admin does not include pods/resize
 
 
-def test_interrupting_one_of_two_runs_brings_its_results_back_and_leaves_the_other_alone(space):
+def test_an_interrupted_run_cleans_up_only_after_itself_and_a_killed_launchers_run_can_be_fetched(space):
     space.kubectl("create", "secret", "generic", "testbed-token")
-    first, second = (
-        space.run(*SMALL, "--load", "2", "--duration", "600", "--dilation", "2", out=name)
-        for name in ("first", "second")
-    )
+    long = (*SMALL, "--load", "2", "--duration", "600", "--dilation", "2")
+    first, second = space.run(*long, out="first"), space.run(*long, out="second")
     until(lambda: records(space.folder / "first", "jobs") and records(space.folder / "second", "jobs"))
-    for command, name, number in ((first, "first", signal.SIGINT), (second, "second", signal.SIGTERM)):
-        command.process.send_signal(number)
-        assert "Results so far" in command.finish(130, 60)
-        assert not info(space.folder / name)["complete"]
-        assert "lost" not in {fault["kind"] for fault in records(space.folder / name, "faults")}
-        assert len(space.kubectl("get", "deployments", "-o", "name").split()) == (3 if name == "first" else 0)
+    second.process.kill()
+    first.process.send_signal(signal.SIGINT)
+    assert "Results so far" in first.finish(130, 90)
+    assert not info(space.folder / "first")["complete"]
+
+    run = re.search(r"run (testbed-\w+)", second.log.read_text())[1]
+    assert set(re.findall(r"testbed-[0-9a-f]{10}", space.kubectl("get", "deployments,jobs"))) == {run}
+    space.start("fetch", "--run", run, "--out", "fetched").finish()
+    before, after = records(space.folder / "second", "jobs"), records(space.folder / "fetched", "jobs")
+    assert after[: len(before)] == before
+    assert "lost" not in {fault["kind"] for fault in records(space.folder / "fetched", "faults")}
+    space.kubectl("delete", "job", f"{run}-depot")
     space.kubectl("delete", "secret", "testbed-token")  # which fails if a run has taken it
     space.await_empty()
+
+
+def test_a_list_is_read_through_all_its_pages(space, kubeconfig, monkeypatch):
+    for name in "abcde":
+        space.kubectl("create", "secret", "generic", name)
+    monkeypatch.setattr(api, "PAGE", 2)
+    client = api.from_kubeconfig(Cluster(Path(kubeconfig), namespace=space.name))
+    assert [each["metadata"]["name"] for each in client.items(client.path("secrets"))] == list("abcde")
 
 
 def test_a_sweep_as_an_indexed_job_gives_the_same_results_as_here(space):
