@@ -38,6 +38,7 @@ def empty_tasks() -> dict[int, float]:
 
     def request(rate_per_s: int) -> Request:
         settings = {"jobs.rate_per_s": rate_per_s, "jobs.cycles_per_bit": 1e-3, "radio.upload_s": 1e-7}
+        settings["limits.lane_tasks"] = 2000  # a rate that is too high fails quickly
         scenario = scenario_of("simple", settings, servers=1, duration=SECONDS)
         return Request(scenario, recipes_of("least-loaded"))
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from functools import cache
 from time import monotonic
 from typing import Any, TypeVar
+from zlib import crc32
 
 import grpc
 
@@ -188,6 +189,7 @@ class Stream:
             await self._call.write(await self._outbox.get())
 
     async def _ping(self) -> str:
+        await asyncio.sleep(crc32(self.worker.encode()) / 2**32 * PING_S)  # so that workers do not all wake at once
         while self._silent <= SILENT_PINGS:
             if self._silent:  # a worker that has just spoken need not be asked
                 self.send(pb.Orders(sent_s=monotonic(), ping=True))

@@ -54,6 +54,10 @@ _PARTS = 4000
 _MESSAGE_CPU_S = 0.0004
 _HARNESS_DELAY_S = 0.001
 """A task's round trip, which has to stay under 1% of its latency."""
+_REPLY_DELAY_S = 0.0007
+"""A split task's parts are all due at once, and their replies then wait for one another."""
+_MOST_FOR_SPLITS = 4
+"""A policy may not split at all, so beyond this it is left to the self-check to ask for more."""
 
 
 class Demand(NamedTuple):
@@ -101,12 +105,19 @@ def choose_dilation(
         model = models[part.lane.worker]
         cpu_s = model.harness_s + (model.item_s + model.yardstick_s) * frame_count(part.items) + _MESSAGE_CPU_S
         demands[nodes[part.lane.worker]].append(Demand(part.from_s, part.work_s / _boost(scenario), cpu_s))
-    floor = 100 * _HARNESS_DELAY_S * len(tasks) / sum(task.latency_s for task in tasks) if parts and tasks else 1
+    floor = _least_for_messages(tasks) if parts and tasks else 1
     usable = {node: max(count - SPARE_CORES, count / 2) for node, count in cores.items()}
     for dilation in STEPS:
         if dilation >= floor and all(late_share(own, dilation, usable[n]) < LATE_WORK for n, own in demands.items()):
             return float(dilation)
     raise RunError(f"this host cannot keep up even at dilation {STEPS[-1]}; use --backend sim, or fewer vCPUs")
+
+
+def _least_for_messages(tasks: list[TaskRecord]) -> float:
+    widths = [sum(map(bool, task.executed_split)) for task in tasks]
+    together = sum(width**2 for width in widths) / max(1, sum(widths))  # as the average part sees it
+    allowed_s = 0.01 * sum(task.latency_s for task in tasks) / len(tasks)
+    return max(_HARNESS_DELAY_S / allowed_s, min(_REPLY_DELAY_S * together / allowed_s, _MOST_FOR_SPLITS))
 
 
 def _boost(scenario: Scenario) -> float:

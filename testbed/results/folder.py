@@ -94,7 +94,13 @@ class RunFolder:
                 self._files = {table: (path / f"{table}.jsonl").open("x+b", buffering=0) for table in TABLES}
             except FileExistsError:
                 raise InputError(f"another run is writing to {path}; name a new or empty folder") from None
-            self.save()
+            try:
+                self.save()
+            except RunError as error:  # without run.json it is no run folder, and would only block the next attempt
+                for table, file in self._files.items():
+                    file.close()
+                    (path / f"{table}.jsonl").unlink()
+                raise RunError(f"{str(error).rpartition(';')[0]}; make room, or name another folder") from None
             document = scenario.model_dump(mode="json", exclude_none=True)
             for section in FILE_SECTIONS:
                 if source := document[section].get("file"):

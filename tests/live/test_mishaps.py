@@ -67,13 +67,14 @@ def test_a_signal_keeps_the_results_and_leaves_no_worker_even_a_frozen_one(comma
 
 
 def test_a_signal_while_workers_start_leaves_none(command):
-    run = command()
+    run = command("--duration", "300")
     run.worker("es-1")
     run.process.terminate()
     assert run.end() == 130
 
 
-def test_a_full_disk_leaves_results_that_open_as_incomplete(command):
+def test_a_full_disk_leaves_results_that_open_as_incomplete(command, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # the limit would leave Python's caches cut short
     run = command("--duration", "300", before="import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (30000, 30000))")
     run.worker("es-1")
     assert run.end() == 1

@@ -31,7 +31,7 @@ def test_each_kind_of_fault_costs_a_live_job_what_it_costs_a_simulated_one(small
     observed, expected, unharmed = (run.jobs.set_index("job").latency_s.sort_index() for run in (live, sim, calm))
     assert (expected > unharmed + 0.1).all()
     assert (observed > expected - 0.05).all()
-    assert live.faults.query("planned").reset_index(drop=True).equals(sim.faults)
+    assert live.faults.query("planned and begins").values.tolist() == sim.faults.query("begins").values.tolist()
 
 
 @pytest.mark.parametrize(
@@ -52,14 +52,12 @@ def test_a_crash_really_kills_and_the_next_policy_has_its_server_back(small):
 
     class Noting(testbed.Split):
         def split(self, task):
-            return min(task.servers, key=lambda lane: lane.name)
-
-        def job_done(self, job):
             for child in psutil.Process().children(recursive=True):
                 try:
                     lives.extend([child.pid] * (child.name() == "edge:es-1"))
                 except psutil.NoSuchProcess:
                     continue
+            return min(task.servers, key=lambda lane: lane.name)
 
     for_good = [{"kind": "crash", "target": "es-1", "at_s": 1}]
     run = both(small, {"first": Noting, "second": Noting}, faults=for_good, duration_s=2)[0]

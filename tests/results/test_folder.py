@@ -37,7 +37,9 @@ def test_an_earlier_run_is_never_overwritten():
     assert (first.path / "jobs.jsonl").read_bytes() == before
 
 
-def test_a_signal_in_the_middle_of_a_write_loses_none_of_it(monkeypatch):
+def test_a_signal_in_the_middle_of_a_write_loses_none_of_it(monkeypatch, request):
+    before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    request.addfinalizer(lambda: signal.signal(signal.SIGTERM, before))
     append, counts = RunFolder.append, []
 
     def disturbed(folder, table, records):
