@@ -105,6 +105,8 @@ class DssoProcess(Process[TaskView]):
         self.upload_toll = SLICE_TOLL * sum(not task.local_only for task in scenario.jobs.tasks) / slices
         self.per_slice = 1 / slices
         self.prior_jobs = scenario.arrivals_per_s * _PRIOR_S
+        self._choices: list[tuple[Option, float, float]] = []
+        """For the task observed last: each choice, its toll, and the time until its job's running tasks end."""
         self._ends_s: dict[int, float] = {}
         self._steps: dict[int, dict[int, _Step]] = {}
 
@@ -169,7 +171,7 @@ class DssoProcess(Process[TaskView]):
         return [option if hz == option.frequency_hz else option.at(frequency_hz=hz) for hz in clocks_hz] or [option]
 
     def answer(self, task: TaskView, action: Action) -> Option:
-        option, self._toll_s, end_s = self._choices[action[0]]
+        option, self._toll_s, end_s = self._choices[int(action[0])]
         self._ends_s[task.job] = task.now_s + end_s
         return option
 
