@@ -1,6 +1,6 @@
 """Export facebook/detr-resnet-50 (Apache-2.0) to ONNX, as a heavy and accurate workload.
 
-pip install 'edge-testbed[train]' transformers timm
+pip install '.[train]' transformers timm
 python datasets/export_detr.py detr.onnx
 """
 

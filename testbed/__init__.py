@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from testbed.errors import InputError, PolicyError, RunError
     from testbed.gym.adapter import GymPlacement, GymSplit
     from testbed.policy.interface import Placement, Setting, Split
-    from testbed.request import Cluster
     from testbed.reports.build import report
+    from testbed.request import Cluster
     from testbed.results.records import JobRecord, TaskRecord
     from testbed.results.run import Run
     from testbed.scenario import Scenario, load_scenario

@@ -104,7 +104,7 @@ class _Online(Learned):
     def start(self, setting: Setting) -> None:
         for module in ("torch", "onnx"):
             if find_spec(module) is None:
-                raise InputError(f"policy {self.agent}-online needs {module}: pip install 'edge-testbed[train]'")
+                raise InputError(f"policy {self.agent}-online needs {module}: pip install '.[train]'")
         super().start(setting)
         self.rng = np.random.default_rng(setting.seed)
         self.updater = Updater(self.agent, self.network, setting.seed)

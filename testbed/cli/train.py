@@ -44,7 +44,7 @@ Trainer = Callable[[Order, Callable[[Standing], object]], Standing]
 """Trains, reporting as it goes, and returns where it ended."""
 
 
-def _trainer(agent: str) -> Trainer:
+def trainer_of(agent: str) -> Trainer:
     from importlib.metadata import entry_points
 
     points = {point.name: point for point in entry_points(group=GROUP)}
@@ -55,7 +55,7 @@ def _trainer(agent: str) -> Trainer:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in _EXTRA:
             raise
-        raise InputError(f"training needs {error.name}; install it with: pip install 'edge-testbed[train]'") from None
+        raise InputError(f"training needs {error.name}; install it with: pip install '.[train]'") from None
     return trainer
 
 
@@ -137,7 +137,7 @@ def train(
             raise InputError(f"--hyper {assignment}: expected KEY=VALUE, such as batch=128")
     tuned = parse_settings(hyper or []) | ({} if learning_rate is None else {"learning_rate": learning_rate})
     agent = agent.lower()
-    trainer = _trainer(agent)
+    trainer = trainer_of(agent)
     with _showing(agent) as show:
         end = trainer(Order(agent, scenario, changes, seed, steps, episodes, tuned, out, resume), show)
     print(f"Trained {agent} for {end.episodes:,} episodes: {_line(end)}.\nRun it with --policy {agent}@{end.weights}")

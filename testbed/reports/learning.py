@@ -48,7 +48,7 @@ class Training:
                             values.extend((point.step, point.cpu_s, point.reward))
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}") from None
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{place}: {error}") from None
         self.settings = self.info.hyperparameters | dotted(self.info.resolved_scenario or {})
         rows = np.reshape(values, (-1, 3))

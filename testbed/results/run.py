@@ -17,6 +17,7 @@ from testbed.errors import InputError
 from testbed.results.folder import VERSION, RunInfo
 from testbed.results.records import FaultRecord, JobRecord, TaskRecord
 from testbed.results.summary import Summary, Tally
+from testbed.results.versions import BAD_JSON, read_versioned
 from testbed.scenario import Scenario, load_scenario
 
 if TYPE_CHECKING:
@@ -26,25 +27,12 @@ S = TypeVar("S", bound=Struct)
 INCOMPLETE = "the run did not finish, so the jobs still open, which are the slow ones, are missing"
 
 
-class _Versioned(Struct):
-    version: int
-
-
 class Run:
     """A run's results. `summary`, `jobs`, `tasks` and `faults` are pandas tables."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        try:
-            content = (self.path / "run.json").read_bytes()
-            found = msgspec.json.decode(content, type=_Versioned).version
-            if found != VERSION:
-                raise InputError(f"{path}: results of format {found} need a newer testbed; this one reads {VERSION}")
-            self.info = msgspec.json.decode(content, type=RunInfo)
-        except OSError as error:
-            raise InputError(f"{path}: not a run folder (run.json: {error.strerror})") from None
-        except msgspec.DecodeError as error:
-            raise InputError(f"{self.path / 'run.json'}: {error}") from None
+        self.info = read_versioned(self.path / "run.json", RunInfo, VERSION, "a run folder")
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -85,7 +73,7 @@ class Run:
                 for number, line in enumerate(file, 1):
                     try:
                         yield decode(line)
-                    except msgspec.DecodeError as error:
+                    except BAD_JSON as error:
                         if line.endswith(b"\n") or self.info.complete:
                             raise InputError(f"{path}: line {number}: {error}") from None
         except OSError as error:

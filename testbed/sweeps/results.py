@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 
 from testbed.errors import InputError
 from testbed.results.summary import Summary
+from testbed.results.versions import BAD_JSON, read_versioned
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,25 +50,12 @@ class Finished(Struct):
     summary: Summary
 
 
-class _Versioned(Struct):
-    version: int
-
-
 class Sweep:
     """A sweep's results. `table` has a row for each finished cell: its parameters, then its summary."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        try:
-            content = (self.path / "sweep.json").read_bytes()
-            found = msgspec.json.decode(content, type=_Versioned).version
-            if found != VERSION:
-                raise InputError(f"{path}: a sweep of format {found} needs a newer testbed; this one reads {VERSION}")
-            self.info = msgspec.json.decode(content, type=SweepInfo)
-        except OSError as error:
-            raise InputError(f"{path}: not a sweep's folder (sweep.json: {error.strerror})") from None
-        except msgspec.DecodeError as error:
-            raise InputError(f"{self.path / 'sweep.json'}: {error}") from None
+        self.info = read_versioned(self.path / "sweep.json", SweepInfo, VERSION, "a sweep's folder")
         self.name: str = self.info.name
         self.parameters: list[str] = self.info.parameters
         """The keys that vary independently. A key that changes along with one of them has only its column."""
@@ -87,7 +75,7 @@ class Sweep:
         for number, line in enumerate(lines, 1):
             try:
                 cell = decode(line)
-            except msgspec.DecodeError as error:
+            except BAD_JSON as error:
                 raise InputError(f"{path}: line {number}: {error}; delete the line to run its cell again") from None
             cells[cell.cell] = cell
         return [cells[index] for index in sorted(cells)]

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Container
 from pathlib import Path
 
-from testbed.cli.train import Order, _trainer
+from testbed.cli.train import Order, trainer_of
 from testbed.errors import InputError
 from testbed.policy.loading import Recipe
 from testbed.sweeps.plan import Contender, Point, load_policy
@@ -28,7 +28,7 @@ def trained(contender: Contender, point: Point, seed: int, sweep: Path, cell: in
     steps, episodes = (hyperparameters.pop(key, None) for key in _LENGTHS)
     out = sweep / "training" / f"cell-{cell}"
     order = Order(agent, None, point.scenario, seed, steps, episodes, hyperparameters, out, resume=False)
-    weights = _trainer(agent)(order, lambda standing: None).weights
+    weights = trainer_of(agent)(order, lambda standing: None).weights
     return load_policy(f"{agent}@{weights.name}", str(weights.parent), contender.label)
 
 

@@ -115,4 +115,4 @@ def test_without_torch_the_message_names_the_extra(tmp_path):
     code = "import sys; sys.modules['torch'] = None; from testbed.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", code, "train", "td3"], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 2
-    assert "edge-testbed[train]" in done.stderr
+    assert ".[train]" in done.stderr
