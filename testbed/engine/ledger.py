@@ -11,6 +11,9 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from testbed.engine.state import Task
 
+_EXACT_QUEUE = 32
+"""Up to this many outstanding parts, every completion corrects the plan."""
+
 
 class Clock:
     __slots__ = ("now_s",)
@@ -71,6 +74,7 @@ class Lane:
         "outstanding",
         "pending",
         "speed_hz",
+        "surprises",
         "up",
         "worker",
     )
@@ -92,6 +96,7 @@ class Lane:
         self.clock = clock
         self.free_s = 0.0
         self.done_s = 0.0
+        self.surprises = 0
         self.pending: deque[Part] = deque()
 
     def __repr__(self) -> str:
@@ -121,7 +126,10 @@ class Lane:
         self.outstanding -= 1
         self.done_s = now_s
         if self.pending.popleft().due_s != now_s:
-            self._plan(now_s)
+            # Live, no part ends exactly as planned. A long queue is planned less often, or a backlog would feed itself.
+            self.surprises += 1
+            if self.surprises * _EXACT_QUEUE >= self.outstanding:
+                self._plan(now_s)
 
     def rescale(self, now_s: float, factor: float) -> None:
         """Go on at `factor` times the nominal speed; 0 is a hang."""
@@ -144,7 +152,7 @@ class Lane:
         return lost
 
     def _plan(self, free_s: float) -> None:
-        factor = self.factor
+        factor, self.surprises = self.factor, 0
         for part in self.pending:
             part.from_s = free_s if free_s > part.ready_s else part.ready_s
             part.due_s = free_s = part.from_s + part.left_s / factor if factor else inf
