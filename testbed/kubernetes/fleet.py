@@ -105,7 +105,7 @@ class PodFleet:
 
     def endpoint(self, worker: str) -> Endpoint:
         pod = self._pod_of(worker)
-        return Endpoint(address_of(pod, WORKER_PORT) or "", pod["spec"]["nodeName"])
+        return Endpoint(address_of(pod, WORKER_PORT) or "", pod["spec"]["nodeName"], reachable=True)
 
     def replace(self, worker: str) -> None:
         """A grace period of 0 has the kubelet kill the pod and its Deployment make a new one, both at once."""
