@@ -66,6 +66,7 @@ def soak(seconds: float, out: Path) -> dict[str, object]:
         "jobs": run.jobs.outcome.value_counts().to_dict(),
         "every_job_ended_once": accounted,
         "orchestrator_mb": {"second_quarter": round(early_mb, 1), "last_quarter": round(late_mb, 1)},
+        "samples_mb": " ".join(f"{sample:.0f}" for sample in memory_mb),
         "trusted": run.summaries[0].trusted,
         "left_behind": left,
         "passed": launcher.returncode == 0 and accounted and late_mb < 1.1 * early_mb and not left,

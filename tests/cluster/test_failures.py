@@ -10,12 +10,16 @@ from cluster.driving import SMALL, info, kubectl, records, until
 pytestmark = pytest.mark.cluster
 
 GREEDY = """
+import time
 from pathlib import Path
 
 def find(image):
     if Path("/tmp/greedy").exists():
         Path("/tmp/greedy").unlink()
-        return b"x" * 600_000_000
+        hoard = []
+        for _ in range(2000):  # a little at a time, since a worker that keeps the GIL is taken for frozen
+            hoard.append(b"x" * 300_000)
+            time.sleep(0.0005)
 """
 
 
@@ -81,8 +85,21 @@ def test_crashed_deleted_and_oom_killed_workers_are_replaced_and_used_again(spac
     (space.folder / "greedy.py").write_text(GREEDY)
     crash = json.dumps([{"kind": "crash", "target": "es-3", "at_s": 0.5, "for_s": 10}])
     command = space.run(
-        *("--servers", "3", "--slices", "1", "--policy", "uniform", "--duration", "600", "--dilation", "2"),
-        *("--workload", "greedy.py:find", "--set", "servers.memory_gb=0.3", "--set", f"faults={crash}"),
+        *(
+            "--servers",
+            "3",
+            "--slices",
+            "1",
+            "--load",
+            "0.5",
+            "--policy",
+            "uniform",
+            "--duration",
+            "600",
+            "--dilation",
+            "2",
+        ),
+        *("--workload", "greedy.py:find", "--set", "servers.memory_gb=0.2", "--set", f"faults={crash}"),
     )
     command.await_clock()
     out = space.folder / "out"
