@@ -3,7 +3,8 @@
 So a checkpoint between two rounds needs no simulator state, and a resumed training equals an unbroken one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import process_time
 
 import numpy as np
@@ -38,6 +39,17 @@ class Tally(Struct):
     curve: list[Point] = field(default_factory=list)
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Adam's averages for dead units decay into them, at a hundred times the cost. The mode changes all of the
+    thread's arithmetic, so it must not outlast the training."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 class Training:
     """With no scenario it trains on the agent's varied worlds. One of `steps` and `episodes` ends it."""
 
@@ -48,7 +60,6 @@ class Training:
         self.steps, self.episodes = steps, episodes
         self.tally = Tally()
         torch.set_num_threads(1)
-        torch.set_flush_denormal(True)  # Adam's averages for dead units decay into them, at a hundred times the cost
         torch.manual_seed(seed)
         self._process = agent.policy.process_type(Setting(self._world(stream(seed, "sizes")).scenario, seed, False))
         self.learner = agent.learner(hyper, self._process)
@@ -63,6 +74,7 @@ class Training:
         assert self.agent.worlds
         return self.agent.worlds(rng)
 
+    @_without_denormals()
     def play_round(self, tick: Callable[[], object] = lambda: None) -> None:
         hyper, tally, learner = self.hyper, self.tally, self.learner
         began_s, first_step = process_time(), tally.steps
