@@ -46,4 +46,5 @@ def water_filling(cycles: float, waits_s: Sequence[float], speeds_hz: Sequence[f
 def whole_items(totals: NDArray[np.float64], shares: Sequence[float]) -> NDArray[np.int64]:
     """Each job's items for each task: running totals are rounded, so a job keeps its size. At least 1."""
     edges = np.rint(np.rint(totals)[:, None] * np.cumsum(shares)).astype(np.int64)
-    return np.diff(edges, prepend=0).clip(min=1)
+    items: NDArray[np.int64] = np.diff(edges, prepend=0).clip(min=1)
+    return items
