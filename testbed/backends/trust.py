@@ -65,7 +65,9 @@ class Audit:
             self._drift_squares += drift_s**2
 
     def faults(self, records: Sequence[FaultRecord]) -> None:
-        self._faults.update(f"{fault.target} {fault.kind}" for fault in records if fault.begins and not fault.planned)
+        for fault in records:
+            if fault.begins and not fault.planned:
+                self._faults[fault.target if fault.kind == "cluster" else f"{fault.target} {fault.kind}"] += 1
 
     def failed(self, worker: str, detail: str) -> None:
         self._failures.setdefault(worker, detail)
