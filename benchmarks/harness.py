@@ -29,6 +29,9 @@ RATES_PER_S = (1000, 4000, 8000, 12_000, 16_000, 24_000, 32_000)
 
 
 class Empty(LiveBackend):
+    def payload(self, flight: Flight) -> list[bytes]:
+        return []
+
     def fill(self, order: pb.Part, flight: Flight) -> None:
         order.padding = bytes(100)
 

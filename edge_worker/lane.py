@@ -10,7 +10,7 @@ from time import thread_time
 from edge_worker.limits import MAX_LANE_PARTS, MAX_LANE_RESCALES
 from edge_worker.pacing import Pace, owed_s
 from edge_worker.proto.worker_pb2 import Part, Reply
-from edge_worker.scheduling import WORK_SLICE_S, ask_for_slice
+from edge_worker.scheduling import ask_for_work_slice
 from edge_worker.workload import FrameError, Workload
 from edge_worker.yardstick import typical_s, yardstick_s
 
@@ -18,12 +18,9 @@ _YARDSTICK_EVERY_S = 0.0015
 """Of the workload's CPU time."""
 
 
-def work_thread() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, initializer=ask_for_slice, initargs=(WORK_SLICE_S,))
-
-
 def perform(workload: Workload, frames: Sequence[bytes]) -> Reply:
     """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker."""
+    ask_for_work_slice(len(frames))
     reply = Reply()
     samples = [yardstick_s()]
     sampled_at_s = 0.0
@@ -47,9 +44,9 @@ class Lane:
     def __init__(self, workload: Workload, send: Callable[[Part, Reply], None]) -> None:
         self._workload, self._send = workload, send
         self._loop = asyncio.get_running_loop()
-        self._thread = work_thread()
+        self._thread = ThreadPoolExecutor(1)
         self._pace = Pace()
-        self._queue: deque[tuple[Part, float, bool]] = deque()
+        self._queue: deque[tuple[Part, list[bytes] | None, float]] = deque()
         self._free_s = -inf
         self._alarm: asyncio.Future[None] | None = None
         self._serving = self._loop.create_task(self._serve())
@@ -58,9 +55,12 @@ class Lane:
     def overfull(self) -> bool:
         return len(self._queue) > MAX_LANE_PARTS or len(self._pace.changes) > MAX_LANE_RESCALES
 
-    def add(self, part: Part, ready_s: float, refused: bool = False) -> None:
-        """A refusal waits its turn too, since the orchestrator counts on each lane's replies being in order."""
-        self._queue.append((part, ready_s, refused))
+    def add(self, part: Part, ahead: list[bytes] | None, ready_s: float) -> None:
+        """`ahead` is the frames that came before the part, or None to refuse it.
+
+        A refusal waits its turn too, since the orchestrator counts on each lane's replies being in order.
+        """
+        self._queue.append((part, ahead, ready_s))
         if len(self._queue) == 1:
             self._ring()
 
@@ -90,14 +90,17 @@ class Lane:
         while True:
             while not self._queue:
                 await self._sleep_until(inf)
-            part, ready_s, refused = self._queue[0]
+            part, ahead, ready_s = self._queue[0]
             # A part starts when the last one was due, not when it left, so lateness does not add up along a queue.
             start_s = max(ready_s, self._free_s)
             while now() < start_s:
                 await self._sleep_until(start_s)
-            reply = Reply(error="refused", detail="its queues are full") if refused else Reply()
-            if part.frames:
-                reply = await self._loop.run_in_executor(self._thread, perform, self._workload, part.frames)
+            if ahead is None:
+                reply = Reply(error="refused", detail="its queues are full")
+            elif frames := [*ahead, *part.frames]:
+                reply = await self._loop.run_in_executor(self._thread, perform, self._workload, frames)
+            else:
+                reply = Reply()
             nominal_s = owed_s(part, reply)
             while (sent_s := now()) < (due_s := self._pace.due_s(start_s, nominal_s)):
                 await self._sleep_until(due_s)

@@ -5,10 +5,15 @@ from math import inf
 
 from edge_worker.proto.worker_pb2 import Part, Reply
 
+_YARDSTICK_WEIGHT = 0.8
+"""So short a piece of work has noise of its own, and a frame's CPU time follows about this power of it."""
+
 
 def steady_cpu_s(reply: Reply, yardstick_s: float) -> float:
     """The work's CPU time, had the host been at the speed at which the yardstick takes `yardstick_s`."""
-    return reply.cpu_s * yardstick_s / reply.yardstick_s if yardstick_s and reply.yardstick_s else reply.cpu_s
+    if not (yardstick_s and reply.yardstick_s):
+        return reply.cpu_s
+    return float(reply.cpu_s * (yardstick_s / reply.yardstick_s) ** _YARDSTICK_WEIGHT)
 
 
 def owed_s(part: Part, reply: Reply) -> float:
@@ -46,6 +51,6 @@ class SenderClock:
     def __init__(self) -> None:
         self._offsets: deque[float] = deque(maxlen=24)
 
-    def local_s(self, sent_s: float, received_s: float) -> float:
-        self._offsets.append(received_s - sent_s)
+    def local_s(self, sent_s: float, received_s: float, queued_s: float = 0.0) -> float:
+        self._offsets.append(received_s - sent_s - queued_s)
         return sent_s + min(self._offsets)

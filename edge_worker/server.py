@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from time import process_time
 from typing import Any
 
@@ -14,7 +15,6 @@ from grpc_health.v1 import health, health_pb2_grpc
 from edge_worker.calibration import calibrate
 from edge_worker.cgroup import cpu_limit, schedulable_cores
 from edge_worker.errors import WorkloadError
-from edge_worker.lane import work_thread
 from edge_worker.limits import MESSAGE_OPTIONS, TOKEN_KEY
 from edge_worker.proto import worker_pb2 as pb
 from edge_worker.proto.worker_pb2_grpc import WorkerServicer, add_WorkerServicer_to_server
@@ -31,7 +31,7 @@ class Worker(WorkerServicer):
     async def Calibrate(self, request: pb.CalibrateRequest, context: Context) -> pb.Calibration:
         if not request.frames:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "calibration needs frames")
-        thread = work_thread()
+        thread = ThreadPoolExecutor(1)
         try:
             return await asyncio.wrap_future(thread.submit(calibrate, self._workload, request.frames))
         except WorkloadError as error:

@@ -19,16 +19,20 @@ class Calibration(_message.Message):
     def __init__(self, batches: _Optional[_Iterable[_Union[Reply, _Mapping]]] = ...) -> None: ...
 
 class Orders(_message.Message):
-    __slots__ = ("sent_s", "parts", "rescales", "ping")
+    __slots__ = ("sent_s", "parts", "rescales", "ping", "queued_s", "frames")
     SENT_S_FIELD_NUMBER: _ClassVar[int]
     PARTS_FIELD_NUMBER: _ClassVar[int]
     RESCALES_FIELD_NUMBER: _ClassVar[int]
     PING_FIELD_NUMBER: _ClassVar[int]
+    QUEUED_S_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_FIELD_NUMBER: _ClassVar[int]
     sent_s: float
     parts: _containers.RepeatedCompositeFieldContainer[Part]
     rescales: _containers.RepeatedCompositeFieldContainer[Rescale]
     ping: bool
-    def __init__(self, sent_s: _Optional[float] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., rescales: _Optional[_Iterable[_Union[Rescale, _Mapping]]] = ..., ping: _Optional[bool] = ...) -> None: ...
+    queued_s: float
+    frames: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, sent_s: _Optional[float] = ..., parts: _Optional[_Iterable[_Union[Part, _Mapping]]] = ..., rescales: _Optional[_Iterable[_Union[Rescale, _Mapping]]] = ..., ping: _Optional[bool] = ..., queued_s: _Optional[float] = ..., frames: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class Part(_message.Message):
     __slots__ = ("id", "lane", "frames", "delay_s", "fixed_s", "stretch", "harness_cpu_s", "yardstick_s", "padding")

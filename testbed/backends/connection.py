@@ -19,6 +19,8 @@ from testbed.backends.fleet import Endpoint, WorkerLost
 from testbed.errors import RunError
 
 T = TypeVar("T")
+Message = pb.Orders | list[bytes]
+"""Orders, or frames that go ahead of their part. Those are copied only when their turn comes."""
 PING_S = 0.3
 SILENT_PINGS = 4
 """A worker is frozen once this many pings in a row go unanswered. A count, unlike a timeout, does not blame
@@ -140,7 +142,7 @@ class Stream:
         self.connection, self.worker = connection, connection.worker
         self._on_replies, self._on_lost = on_replies, on_lost
         self._call = connection.stub.Work(metadata=connection.metadata)
-        self._outbox: asyncio.Queue[pb.Orders] = asyncio.Queue()
+        self._outbox: asyncio.Queue[Message] = asyncio.Queue()
         self._silent = 0
         self._tasks: list[asyncio.Task[None]] = []
         self.closed = False
@@ -158,9 +160,9 @@ class Stream:
         await self._call.write(pb.Orders(sent_s=monotonic(), ping=True))
         await self._call.read()
 
-    def send(self, orders: pb.Orders) -> None:
+    def send(self, message: Message) -> None:
         if not self.closed:
-            self._outbox.put_nowait(orders)
+            self._outbox.put_nowait(message)
 
     def close(self) -> None:
         self.closed = True
@@ -186,7 +188,12 @@ class Stream:
 
     async def _write(self) -> str:
         while True:
-            await self._call.write(await self._outbox.get())
+            message = await self._outbox.get()
+            if isinstance(message, list):
+                message = pb.Orders(frames=message)
+            else:
+                message.queued_s = monotonic() - message.sent_s
+            await self._call.write(message)
 
     async def _ping(self) -> str:
         await asyncio.sleep(crc32(self.worker.encode()) / 2**32 * PING_S)  # so that workers do not all wake at once

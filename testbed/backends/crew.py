@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from copy import copy
 from typing import Any, TypeVar
 
 from edge_worker.proto import worker_pb2 as pb
@@ -26,7 +27,7 @@ class Crew:
         self.names = worker_names(scenario)
         self.connections: dict[str, Connection] = {}
         self.models: dict[str, CpuModel] = {}
-        """By worker. Those on one node share theirs, which pools their measurements."""
+        """By worker. The servers on one node share theirs, which pools their measurements."""
         self.lead_s = 0.0005
         """How much early workers are told to run, so that replies reach the orchestrator when they are due."""
         self.cores: dict[str, float] = {}
@@ -58,11 +59,16 @@ class Crew:
 
             await asyncio.gather(*map(in_turn, self.names))
             self._node_models = {node: CpuModel(own) for node, own in batches.items()}
-            self.models = {worker: self._node_models[self.connections[worker].node] for worker in self.names}
+            self.models = {worker: self._model_for(worker) for worker in self.names}
 
         complete(everyone())
         # A worker that freezes while it calibrates again must not hold up its own replacement for long.
         self._calibration_s = min(_CALIBRATION_S, 10 + 200 * max(model.item_s for model in self.models.values()))
+
+    def _model_for(self, worker: str) -> CpuModel:
+        """A terminal's part mostly runs alone and a server's beside others, which costs a few percent more."""
+        model = self._node_models[self.connections[worker].node]
+        return copy(model) if worker == TERMINALS_WORKER else model
 
     async def insist(
         self, worker: str, step: Callable[[str], Awaitable[T]], renew: Callable[[str], Awaitable[None]]
@@ -102,7 +108,8 @@ class Crew:
         self.unsettled.add(worker)
         await self._restart(worker)
         batches = await self._calibrate(worker)
-        self.models[worker] = model = self._node_models.setdefault(self.connections[worker].node, CpuModel(batches))
+        self._node_models.setdefault(self.connections[worker].node, CpuModel(batches))
+        self.models[worker] = model = self._model_for(worker)
         for batch in batches:
             model.observe(batch)
         if self.quotas:

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_worker.limits import MAX_MESSAGE_BYTES
+from edge_worker.limits import MAX_HELD_BYTES
 from testbed.data.accuracy import on_time_ap
 from testbed.data.pool import Frame
 from testbed.engine.ledger import Part
@@ -15,8 +15,8 @@ from testbed.results.records import JobRecord
 _STRIDE = 7
 _ROW_BYTES = 20
 _SAMPLES = 8
-_PART_BYTES = MAX_MESSAGE_BYTES - 4 * 2**20
-"""The rest is for small parts that share its message."""
+_PART_BYTES = MAX_HELD_BYTES // 8
+"""A lane has two parts on their way, however large, and a worker may have several lanes."""
 
 
 def frame_count(items: float) -> int:
@@ -26,10 +26,10 @@ def frame_count(items: float) -> int:
 
 def oversize(frames: int, frame_bytes: int) -> str | None:
     """Why a part cannot be sent, if it cannot."""
-    if frames * (frame_bytes + 4) <= _PART_BYTES:
+    if frames * frame_bytes <= _PART_BYTES:
         return None
     return (
-        f"{frames} frames for one server are over the limit of {_PART_BYTES >> 20} MB for a message;"
+        f"{frames} frames for one server are over the limit of {_PART_BYTES >> 20} MB for a part;"
         " lower jobs.size_mbit or background.share, or use --backend sim"
     )
 

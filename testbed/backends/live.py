@@ -13,7 +13,7 @@ from msgspec import Struct
 from edge_worker.limits import MAX_LANE_PARTS, MAX_SECONDS
 from edge_worker.pacing import steady_cpu_s
 from edge_worker.proto import worker_pb2 as pb
-from testbed.backends.connection import Stream, io_loop
+from testbed.backends.connection import Message, Stream, io_loop
 from testbed.backends.crew import Crew
 from testbed.backends.frames import Frames, frame_count, oversize
 from testbed.backends.keeper import Keeper
@@ -24,7 +24,8 @@ from testbed.errors import RunError
 
 WINDOW_BYTES = 6 * 2**20
 """What is sent ahead to one lane. The rest of a long queue waits here, as frame numbers."""
-_BATCH_BYTES = 2**20
+_MESSAGE_BYTES = 2**19
+"""Copying more at once would hold up the timers at both ends."""
 _START_IN_S = 0.05
 _MOST_LEAD_S, _LEAD_STEP_S = 0.002, 0.00004
 
@@ -58,7 +59,9 @@ class LiveBackend(Backend):
         self._origin_s = 0.0
         self._streams: dict[str, Stream] = {}
         self._inbox: SimpleQueue[tuple[Callable[..., None], tuple[Any, ...]]] = SimpleQueue()
-        self._outbox: list[tuple[Stream, pb.Orders]] = []
+        self._outbox: list[tuple[Stream, Message]] = []
+        self._unsent_s = 0.0
+        """When the outbox was last empty."""
         self._drafts: dict[str, tuple[pb.Orders, int]] = {}
         self._flights: dict[int, Flight] = {}
         self._ids = count()
@@ -78,6 +81,8 @@ class LiveBackend(Backend):
     def start(self) -> None:
         """Open a stream to every worker and start the clock."""
         self._streams = self._keeper.start()
+        for model in self.crew.models.values():
+            model.loosen()
         self._origin_s = monotonic() + _START_IN_S
 
     def stop(self) -> None:
@@ -106,14 +111,28 @@ class LiveBackend(Backend):
             window.parts += 1
             window.bytes += size
             self._flights[number] = flight
-            orders = self._draft(lane.worker, size)
+            frames = self._send_ahead(lane.worker, self.payload(flight))
+            orders = self._draft(lane.worker, len(frames) * self.frames.largest_bytes)
             delay_s = self._origin_s + part.ready_s * self.dilation - self.crew.lead_s - orders.sent_s
             # A signal can be too weak ever to carry the input; the run's end then fails the task.
-            self.fill(orders.parts.add(id=number, lane=lane.key, delay_s=min(delay_s, MAX_SECONDS / 2)), flight)
+            order = orders.parts.add(id=number, lane=lane.key, frames=frames, delay_s=min(delay_s, MAX_SECONDS / 2))
+            self.fill(order, flight)
+
+    def _send_ahead(self, worker: str, frames: list[bytes]) -> list[bytes]:
+        """Returns the last few, which go with the part."""
+        step = max(1, _MESSAGE_BYTES // self.frames.largest_bytes)
+        ahead = max(0, len(frames) - 1) // step * step
+        if ahead:
+            self._drafts.pop(worker, None)
+        for first in range(0, ahead, step):
+            self._post(worker, frames[first : first + step])
+        return frames[ahead:]
+
+    def payload(self, flight: Flight) -> list[bytes]:
+        return self.frames.payload(flight.first, flight.frames)
 
     def fill(self, order: pb.Part, flight: Flight) -> None:
-        """Add the work, and how to pace it."""
-        order.frames.extend(self.frames.payload(flight.first, flight.frames))
+        """Add how to pace the part."""
         duration_s = min(flight.part.work_s * self.dilation, MAX_SECONDS)
         if self.measured:
             model = self.crew.models[flight.part.lane.worker]
@@ -132,16 +151,21 @@ class LiveBackend(Backend):
     def _draft(self, worker: str, size: int) -> pb.Orders:
         """The message being filled for a worker. Small parts share one, which is what makes them cheap."""
         orders, filled = self._drafts.get(worker, (None, 0))
-        if orders is None or filled > _BATCH_BYTES:
+        if orders is None or filled + size > _MESSAGE_BYTES:
             orders, filled = pb.Orders(sent_s=monotonic()), 0
-            self._outbox.append((self._streams[worker], orders))
+            self._post(worker, orders)
         self._drafts[worker] = (orders, filled + size)
         return orders
 
+    def _post(self, worker: str, message: Message) -> None:
+        if not self._outbox:
+            self._unsent_s = monotonic()
+        self._outbox.append((self._streams[worker], message))
+
     def _flush(self) -> None:
-        def send(batch: list[tuple[Stream, pb.Orders]]) -> None:
-            for stream, orders in batch:
-                stream.send(orders)
+        def send(batch: list[tuple[Stream, Message]]) -> None:
+            for stream, message in batch:
+                stream.send(message)
 
         io_loop().call_soon_threadsafe(send, self._outbox)
         self._outbox = []
@@ -154,7 +178,7 @@ class LiveBackend(Backend):
         while True:
             if inbox.empty():
                 left_s = self._origin_s + events[0][0] * self.dilation - monotonic()
-                if self._outbox and (left_s > 0 or monotonic() - self._outbox[0][1].sent_s > 0.0005):
+                if self._outbox and (left_s > 0 or monotonic() - self._unsent_s > 0.0005):
                     self._flush()
                 if left_s <= 0:
                     return
@@ -182,7 +206,7 @@ class LiveBackend(Backend):
             window.ideal_s = start_s + reply.paced_s / dilation
             if reply.error:
                 self.audit.failed(stream.worker, reply.detail)
-            elif reply.detections:
+            elif reply.detections and reply.paced_s:
                 model.observe(reply)
             if task is not None:
                 # fmt: off

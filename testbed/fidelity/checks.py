@@ -45,7 +45,7 @@ BOUNDS = {
 }
 _RANKED = ("myopic", "minco", "djrom", "local")
 _COMPARISON_WALL_S = 120.0
-_FULL_DSSO_S, _FULL_RAIL_S = 10.0, 30.0
+_FULL_RAIL_S = 30.0
 
 
 def fidelity_scenario(source: str, full: bool) -> Scenario:
@@ -74,7 +74,7 @@ def run_checks(request: Request, full: bool, watcher: Watcher) -> Path:
 
 
 def measure(request: Request, fleet: Fleet, pool: Sequence[Frame], full: bool, out: Path, watcher: Watcher) -> None:
-    scenario = load_scenario("dsso", {"duration_s": _FULL_DSSO_S}) if full else request.scenario
+    scenario = load_scenario("dsso") if full else request.scenario
     result: dict[str, Any] = {"version": VERSION, "backend": request.backend, "scenario": scenario.name}
     with assembled(replace(request, scenario=scenario, out=None), fleet, pool, watcher) as crew:
         rig = Rig(crew, request.backend, request.seed, request.dilation, watcher)

@@ -27,7 +27,7 @@ class _Unpaced(LiveBackend):
     """Replies leave as soon as the work is done, so only the kernel's quota slows it."""
 
     def fill(self, order: pb.Part, flight: Flight) -> None:
-        order.frames.extend(self.frames.payload(flight.first, flight.frames))
+        """No pacing."""
 
 
 class _Lanes:

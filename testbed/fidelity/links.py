@@ -20,6 +20,9 @@ _SLOW = 0.5
 class _BytesOnly(LiveBackend):
     """Items are Mbit here. The reply leaves as soon as the part may start."""
 
+    def payload(self, flight: Flight) -> list[bytes]:
+        return []
+
     def fill(self, order: pb.Part, flight: Flight) -> None:
         order.padding = bytes(round(flight.part.items * 1e6 / 8))
 

@@ -89,7 +89,7 @@ def test_a_full_disk_leaves_results_that_open_as_incomplete(command, monkeypatch
         (["--workload", "missing.py:work"], "missing.py"),
         (["--dataset", "."], "frames|images|image"),
         (["--servers", "300"], "room for"),
-        (["--set", "jobs.size_mbit=[5000, 6000]"], "for a message"),
+        (["--set", "jobs.size_mbit=[5000, 6000]"], "for a part"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_no_folder(command, flags, cause):

@@ -20,11 +20,13 @@ class Skipping(selectors.SelectSelector):
         return []
 
 
-def answers(parts, rescales=()):
+def answers(parts, rescales=(), ahead=()):
     """When each part is answered, in order, and with what error."""
 
     async def play():
         shift, times = Shift(None), []
+        for frames in ahead:
+            shift.take(Orders(frames=frames))
         shift.take(Orders(parts=parts, rescales=rescales))
         while len(times) < len(parts):
             times += [(reply.id, round(clock.now, 4), reply.error) for reply in (await shift.replies()).replies]
@@ -54,12 +56,23 @@ def test_a_full_worker_refuses_in_the_lanes_order(monkeypatch):
     assert answers(parts) == [(1, 1, ""), (2, 1, "refused")]
 
 
+def test_frames_sent_ahead_count_against_the_limit_for_their_own_part_alone(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_HELD_BYTES", 1500)
+    parts = [Part(id=number, fixed_s=1) for number in (1, 2)]
+    assert answers(parts, ahead=[[bytes(1000)], [bytes(1000)], [bytes(10)]]) == [(1, 0, "refused"), (2, 1, "")]
+
+
 def test_measured_pacing_stretches_the_work_but_not_the_harness_or_a_slow_moment():
     part = Part(stretch=10, harness_cpu_s=0.001, yardstick_s=1e-4)
-    assert owed_s(part, Reply(cpu_s=0.012, yardstick_s=2e-4)) == pytest.approx(0.05)
+    assert owed_s(part, Reply(cpu_s=0.006, yardstick_s=1e-4)) == pytest.approx(0.05)
+    assert owed_s(part, Reply(cpu_s=0.006 * 16, yardstick_s=32e-4)) == pytest.approx(0.05)  # 32 ** 0.8 is 16
 
 
 def test_a_slow_message_is_not_a_late_start():
     clock = SenderClock()
     clock.local_s(0, 100.001)
     assert clock.local_s(5, 105.3) == pytest.approx(105.001)
+
+
+def test_time_in_the_senders_queue_is_not_taken_for_transit():
+    assert SenderClock().local_s(5, 105.301, queued_s=0.3) == pytest.approx(105.001)

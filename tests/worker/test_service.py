@@ -64,14 +64,33 @@ def test_a_corrupt_frame_fails_its_part_and_the_next_is_served(channel):
     assert [(reply.error, len(reply.detections)) for reply in replies] == [("bad_frame", 0), ("", 1)]
 
 
+def test_frames_sent_ahead_run_first_in_their_part(channel):
+    other = build_pool(None, 1e5, 1, 1)[0].data
+    orders, replies = SimpleQueue(), []
+    orders.put(pb.Orders(frames=[FRAME, other]))
+    orders.put(pb.Orders(frames=[other]))
+    orders.put(pb.Orders(parts=[pb.Part(id=1, frames=[FRAME]), pb.Part(id=2, frames=[FRAME, other])]))
+    call = WorkerStub(channel).Work(iter(orders.get, None), **OURS)
+    while len(replies) < 2:
+        replies += next(call).replies
+    orders.put(None)
+    first, second = replies[1].detections
+    assert first != second
+    assert replies[0].detections == [first, second, second, first]
+
+
 numbers = st.floats() | st.floats(0, 0.001)
 frames = st.lists(st.binary(max_size=20) | st.integers(0, len(FRAME)).map(lambda size: FRAME[:size]), max_size=2)
 timings = st.dictionaries(st.sampled_from(["delay_s", "fixed_s", "stretch", "harness_cpu_s", "yardstick_s"]), numbers)
 parts = st.builds(lambda more, **keys: pb.Part(**more, **keys), timings, id=st.integers(0, 9), frames=frames)
 rescales = st.builds(pb.Rescale, lane=st.text("ab", max_size=1), delay_s=numbers, factor=numbers)
 orders = st.builds(
-    pb.Orders, sent_s=numbers, parts=st.lists(parts, max_size=3), rescales=st.lists(rescales, max_size=2)
-)
+    pb.Orders,
+    sent_s=numbers,
+    queued_s=st.just(0) | numbers,
+    parts=st.lists(parts, max_size=3),
+    rescales=st.lists(rescales, max_size=2),
+) | st.builds(pb.Orders, frames=frames)
 messages = (orders | st.builds(pb.CalibrateRequest, frames=frames)).map(lambda message: message.SerializeToString())
 
 
