@@ -5,10 +5,10 @@ the command line starts at once.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
-from wrapt import register_post_import_hook
+from testbed.gym.registration import register_with_gymnasium
 
+TYPE_CHECKING = False  # importing it from typing would double the time before Ctrl-C is handled
 if TYPE_CHECKING:
     from testbed.api import run
     from testbed.engine.ledger import Lane
@@ -65,23 +65,15 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"testbed.{home}"), name)
     raise AttributeError(f"module 'testbed' has no attribute {name!r}")
 
 
-def _register(gymnasium: Any) -> None:
-    for name in ("Placement", "Split"):
-        # Unwrapped, so that action_masks() is in reach. The environments enforce reset() themselves.
-        gymnasium.register(
-            f"testbed/{name}-v0",
-            f"testbed.gym.environments:{name}Env",
-            vector_entry_point=f"testbed.gym.environments:{name.lower()}s",
-            order_enforce=False,
-            disable_env_checker=True,
-        )
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]
 
 
-register_post_import_hook(_register, "gymnasium")
+register_with_gymnasium()
