@@ -9,6 +9,7 @@ from testbed.request import Cluster, Request, recipes_of, scenario_of
 from testbed.results.run import Run
 from testbed.runner import execute
 from testbed.scenario import Scenario
+from testbed.scenario.settings import plain
 
 
 def run(
@@ -38,11 +39,11 @@ def run(
         scenario_of(scenario, settings, slices=slices, vcpu=vcpu, servers=servers, load=load, duration=duration),
         recipes_of(policy),
         backend,
-        seed,
-        dilation,
-        None if dataset is None else Path(dataset),
+        plain(seed),
+        plain(dilation),
+        None if dataset is None else Path(dataset).expanduser(),
         workload,
-        None if out is None else Path(out),
+        None if out is None else Path(out).expanduser(),
         cluster or Cluster(),
     )
     return execute(request)

@@ -8,7 +8,10 @@ from typer import Option
 Scenario = Annotated[str, Option(metavar="NAME|FILE", help="A shipped scenario or a YAML file.")]
 Backend = Annotated[str, Option(metavar="local|sim|kubernetes", help="Where the work is done.")]
 Policy = Annotated[
-    str, Option(metavar="P[,P...]", help="A placement, a split, or both joined by +; a name or FILE.py:Class.")
+    str,
+    Option(
+        metavar="P[,P...]", help="A placement, a split, or both joined by +; a name or FILE.py:Class. LABEL=P names it."
+    ),
 ]
 Slices = Annotated[int | None, Option(metavar="N", help="Cut the vCPUs and the band into N equal slices.")]
 Vcpu = Annotated[float | None, Option(metavar="V", help="vCPUs over all servers.")]

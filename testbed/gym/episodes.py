@@ -15,8 +15,9 @@ from testbed.model.formulas import weighted_cost
 from testbed.policy.interface import Policy
 from testbed.policy.loading import PolicyLike, recipe_of
 from testbed.policy.player import Player
+from testbed.request import scenario_of
 from testbed.results.records import JobRecord, TaskRecord
-from testbed.scenario import Scenario, load_scenario
+from testbed.scenario import Scenario
 
 DRAWN_SEEDS = (2**32, 2**62)
 """Episodes without a seed of their own draw one from here, away from the small seeds of an evaluation."""
@@ -37,7 +38,7 @@ class Episodes(gymnasium.Env[Observation, Any]):
         advances: bool = True,
         render_mode: None = None,
     ) -> None:
-        self.scenario = load_scenario(scenario, settings)
+        self.scenario = scenario_of(scenario, settings)
         self._codec: Any = self.adapter._codec_kind(self.scenario)
         self._drop_penalty, self._reward, self._advances = drop_penalty, reward or self._default_reward, advances
         seat = self.policy(lambda observation, mask: None)  # only tells the engine which questions to ask

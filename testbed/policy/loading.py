@@ -2,11 +2,12 @@
 
 import importlib.util
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -47,24 +48,39 @@ class Recipe:
 
     @property
     def pieces(self) -> list[Piece]:
-        return [piece for piece in (self.placement, self.split) if piece]
+        """A class that is both a placement and a split counts once."""
+        return [piece for piece in dict.fromkeys((self.placement, self.split)) if piece]
+
+    @property
+    def name(self) -> str:
+        """What it is made of, whatever its label."""
+        return "+".join(piece.name for piece in self.pieces)
 
 
 PolicyLike = str | Policy | type[Policy] | Recipe | tuple["PolicyLike", "PolicyLike"]
 
 
-def recipe_of(policy: PolicyLike) -> Recipe:
-    """From text such as "dsso+my.py:Mine@weights.onnx", a class, an object, or a (placement, split) pair."""
+def split_label(text: str) -> tuple[str | None, str]:
+    """LABEL=POLICY as its two parts. An = in a file's path is no such sign."""
+    match = re.fullmatch(r"([^@:/]*)=(.*)", text)
+    return (match[1].strip(), match[2].strip()) if match else (None, text)
+
+
+def recipe_of(policy: PolicyLike, label: str | None = None) -> Recipe:
+    """From text such as "new=dsso+my.py:Mine@weights.onnx", a class, an object, or a (placement, split) pair."""
     if isinstance(policy, Recipe):
-        return policy
+        return replace(policy, label=label or policy.label)
+    if isinstance(policy, str):
+        own, policy = split_label(policy)
+        label = label or own
     pieces = _pieces(policy)
-    label = "+".join(piece.name for piece in pieces)
+    name = "+".join(piece.name for piece in pieces)  # in the user's order
     placements = [piece for piece in pieces if issubclass(piece.kind, Placement)]
     splits = [piece for piece in pieces if issubclass(piece.kind, Split)]
     if len(placements) > 1 or len(splits) > 1:
         twice = "placements" if len(placements) > 1 else "splits"
-        raise InputError(f'policy "{label}" joins two {twice}; + joins one placement and one split, and , compares')
-    return Recipe(label, next(iter(placements), None), next(iter(splits), None))
+        raise InputError(f'policy "{name}" joins two {twice}; + joins one placement and one split, and , compares')
+    return Recipe(label or name, next(iter(placements), None), next(iter(splits), None))
 
 
 def _pieces(policy: PolicyLike) -> list[Piece]:

@@ -97,5 +97,8 @@ class Player:
         files = {}
         for piece, policy in self.made:
             with blamed(piece.name, PolicyError, source_of(piece.kind)):
-                files.update(policy.finish())
+                kept = policy.finish() or {}  # one that only prints or saves by itself returns nothing
+            if not (isinstance(kept, dict) and all(isinstance(content, bytes) for content in kept.values())):
+                raise PolicyError(f"policy {piece.name}: finish() must return {{name: bytes}}; text needs .encode()")
+            files.update(kept)
         return files

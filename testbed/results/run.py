@@ -31,7 +31,7 @@ class Run:
     """A run's results. `summary`, `jobs`, `tasks` and `faults` are pandas tables."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self.info = read_versioned(self.path / "run.json", RunInfo, VERSION, "a run folder")
 
     def __repr__(self) -> str:

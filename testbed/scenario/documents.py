@@ -1,5 +1,6 @@
 """YAML as people type it, within limits, and validation errors as one line."""
 
+import gc
 import re
 from collections.abc import Hashable, Iterator
 from pathlib import Path
@@ -84,6 +85,8 @@ def _unshared(value: Any) -> Any:
 
 
 def parse_yaml(text: str | bytes, place: str) -> Any:
+    collecting = gc.isenabled()
+    gc.disable()  # nothing here is garbage yet, and looking for some takes half of a large file's time
     try:
         _check_size(text)
         return _unshared(yaml.load(text, _Loader))
@@ -101,6 +104,9 @@ def parse_yaml(text: str | bytes, place: str) -> Any:
         raise InputError(f"{place}: nested deeper than the limit of {MAX_DEPTH}") from None
     except (ValueError, LookupError, AttributeError, TypeError) as error:  # a value that does not fit its !!tag
         raise InputError(f"{place}: {error}") from None
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

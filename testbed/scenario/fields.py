@@ -65,7 +65,9 @@ Gigahertz = Annotated[Positive, at_most(1000, "GHz")]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Point = tuple[Number, Number]
 
-Each = Annotated[list[T], BeforeValidator(_listed, json_schema_input_type=float | list[float])]
+Items = Annotated[list[T], Field(fail_fast=True)]
+"""Only one error is ever shown, so a long list is not searched for more."""
+Each = Annotated[Items[T], BeforeValidator(_listed, json_schema_input_type=float | list[float])]
 """One value, or a list that repeats over the servers or terminals."""
 Pair = Annotated[tuple[T, T], BeforeValidator(_paired, json_schema_input_type=float | tuple[float, float])]
 Range = Annotated[Pair[T], AfterValidator(_ordered)]

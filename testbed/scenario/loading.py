@@ -11,6 +11,7 @@ from testbed.errors import InputError, suggest
 from testbed.scenario.checks import check
 from testbed.scenario.documents import parse_yaml, read_yaml, validated
 from testbed.scenario.schema import Scenario
+from testbed.scenario.settings import by_key
 
 SHORTHANDS = {"vcpu": "servers.total_vcpu", "duration": "duration_s"}
 FILE_SECTIONS = ("jobs", "mobility")
@@ -22,7 +23,10 @@ def shipped_scenarios() -> dict[str, Path]:
 
 
 def load_scenario(source: str | Path | Scenario = "dsso", settings: Mapping[str, Any] | None = None) -> Scenario:
-    """A shipped scenario by name, a file, or a changed copy. `settings` maps keys such as "jobs.deadline_s"."""
+    """A shipped scenario by name, a file, or a changed copy.
+
+    `settings` maps keys such as "jobs.deadline_s" to values. One that names a whole section replaces all of it.
+    """
     if isinstance(source, Scenario):
         document, place = source.model_dump(mode="json"), source.name
     else:
@@ -40,12 +44,12 @@ def load_scenario(source: str | Path | Scenario = "dsso", settings: Mapping[str,
 
 def parse_settings(assignments: list[str]) -> dict[str, Any]:
     """KEY=VALUE pairs, with each value read as YAML."""
-    settings = {}
+    settings: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set {assignment}: expected KEY=VALUE, such as jobs.deadline_s=1")
-        settings[key.strip()] = parse_yaml(value, f"--set {key}")
+        settings |= by_key({key.strip(): parse_yaml(value, f"--set {key}")})
     return settings
 
 

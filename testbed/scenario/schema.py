@@ -9,6 +9,7 @@ from testbed.scenario.fields import (
     Count,
     Each,
     Gigahertz,
+    Items,
     Name,
     NonNegative,
     Number,
@@ -43,7 +44,7 @@ class Servers(Section):
     """Each pod's memory limit on Kubernetes."""
     shuffle: bool = False
     """Deal the clock rates in an order that depends on the seed."""
-    positions_m: list[Point] | None = None
+    positions_m: Items[Point] | None = None
     """Where each server's base station stands. Ring mobility places them by itself."""
 
 
@@ -58,7 +59,7 @@ class Slice(Section):
     """By default an equal part of what the other slices leave."""
     power_w: NonNegative | None = None
     """By default from slice_power_w."""
-    access_points_m: Annotated[list[Point], Field(min_length=1)] | None = None
+    access_points_m: Annotated[Items[Point], Field(min_length=1)] | None = None
     """By default as radio.access_points says."""
 
 
@@ -134,7 +135,7 @@ class Task(Section):
     """Unique within the job."""
     share: Share
     """Its part of the job's size. Shares add up to 1."""
-    after: list[Name] = []
+    after: Items[Name] = []
     """The tasks that must finish first."""
     local_only: bool = False
     """It must run on the terminal."""
@@ -166,7 +167,7 @@ class Jobs(Section):
     """The size of an offloaded task's result, over that of its input."""
     task_deadline_share: Share = 1.0
     """A task is due at this times the job's deadline times the shares up to and including its own."""
-    tasks: Annotated[list[Task], Field(min_length=1, max_length=MAX_TASKS)] = Field(
+    tasks: Annotated[Items[Task], Field(min_length=1, max_length=MAX_TASKS)] = Field(
         default_factory=lambda: [Task(name="task", share=1.0)]
     )
     """The DAG."""
@@ -259,7 +260,7 @@ class Scenario(Section):
     servers: Servers
     slices: Annotated[
         Annotated[Count, Field(le=MAX_SLICES), Tag("<count>")]
-        | Annotated[list[Slice], Field(min_length=1, max_length=MAX_SLICES), Tag("<list>")],
+        | Annotated[Items[Slice], Field(min_length=1, max_length=MAX_SLICES), Tag("<list>")],
         Discriminator(lambda value: "<list>" if isinstance(value, list) else "<count>"),
     ] = 1
     """A number of equal slices, or a list that states each."""
@@ -277,7 +278,7 @@ class Scenario(Section):
     work: Work = Field(default_factory=Work)
     background: Background | None = None
     weights: Weights = Field(default_factory=Weights)
-    faults: Annotated[list[Fault], Field(max_length=MAX_FAULTS)] = []
+    faults: Annotated[Items[Fault], Field(max_length=MAX_FAULTS)] = []
     """Planned faults."""
     on_failure: Literal["reroute", "retry", "drop"] = "reroute"
     """For a task whose server is lost. reroute: ask the policy again at once. retry: repeat the decision

@@ -13,14 +13,17 @@ import msgspec
 from msgspec.structs import replace
 
 from testbed.errors import InputError
+from testbed.policy.interface import Policy
 from testbed.policy.loading import Piece, Recipe
 from testbed.results.folder import replace_file
 from testbed.scenario.loading import FILE_SECTIONS
-from testbed.sweeps.plan import Plan
+from testbed.sweeps.plan import Plan, workload_file
 from testbed.sweeps.results import VERSION
 
 IN_MEMORY = "a policy that was given as a class or an object, and so cannot be checked, may have"
-_OURS = ("testbed", "testbed_agents", "edge_worker")
+OUR_PACKAGES = ("testbed", "testbed_agents", "edge_worker")
+_MODEL = ("engine", "model", "world")
+"""The folders of the code that turns decisions into results. In a clone it can change within one version."""
 
 
 def _code_of(piece: Piece) -> dict[str, Path]:
@@ -29,10 +32,22 @@ def _code_of(piece: Piece) -> dict[str, Path]:
     files = {name: source.parent / name for name in (source.name, *piece.kind.files)}
     for name, module in list(sys.modules.items()) if piece.source else []:
         for relative in (f"{name.replace('.', '/')}.py", f"{name.replace('.', '/')}/__init__.py"):
-            if name.partition(".")[0] not in _OURS and getattr(module, "__dict__", {}).get("__file__") == str(
+            if name.partition(".")[0] not in OUR_PACKAGES and getattr(module, "__dict__", {}).get("__file__") == str(
                 source.parent / relative
             ):
                 files[relative] = source.parent / relative
+    return files
+
+
+def _installed_with(piece: Piece) -> dict[str, Path]:
+    """The modules of the packaged policies that it is or extends, and the ONNX weights that ship beside them."""
+    files = {}
+    for kind in piece.kind.__mro__:
+        package = kind.__module__.rpartition(".")[0]
+        if issubclass(kind, Policy) and package and not package.startswith("testbed."):
+            source = Path(inspect.getfile(kind))
+            for path in (source, *sorted(source.parent.rglob("*.onnx"))):
+                files[f"{path.relative_to(source.parent)} in the package {package}"] = path
     return files
 
 
@@ -44,13 +59,14 @@ def _traces(plan: Plan) -> list[str]:
 def files_of(plan: Plan, recipes: Mapping[int, Recipe]) -> dict[str, dict[str, Path]]:
     """Under each policy's label, and under "" for all of them: each file by the name that messages give it."""
     found = {"": {f"trace {number}, {Path(file).name},": Path(file) for number, file in enumerate(_traces(plan), 1)}}
-    if ".py:" in plan.workload or plan.workload.endswith(".onnx"):
-        found[""]["the workload"] = Path(plan.workload.rpartition(":")[0] if ".py:" in plan.workload else plan.workload)
+    if workload := workload_file(plan.workload):
+        found[""]["the workload"] = Path(workload)
     for index, contender in enumerate(plan.policies):
         files = found[contender.label] = {}
         for piece in recipes[index].pieces if contender.policy else []:
             own = _code_of(piece) | ({piece.weights.name: piece.weights} if piece.weights else {})
             files.update({f"{name} of the policy {piece.name}": path for name, path in own.items()})
+            files.update(_installed_with(piece))
     return found
 
 
@@ -70,6 +86,7 @@ def fingerprints(plan: Plan, files: Mapping[str, Mapping[str, Path]]) -> dict[st
     """Paths are left out, so that a project may move between a kill and its resumption."""
     prints = {label: {name: hash_of(path) for name, path in own.items()} for label, own in files.items()}
     portable = _with_traces(plan, {file: str(number) for number, file in enumerate(_traces(plan))})
+    code = [path for name in _MODEL for path in Path(__file__).parents[1].glob(f"{name}/*.py")]
     prints[""] = {
         "the list of policies": digest([(contender.label, contender.policy) for contender in plan.policies]),
         "the list of seeds": digest(plan.seeds),
@@ -80,6 +97,7 @@ def fingerprints(plan: Plan, files: Mapping[str, Mapping[str, Path]]) -> dict[st
             [plan.dilation, plan.dataset, Path(plan.workload).name, plan.latency]
         ),
         "the testbed's version": version("edge-testbed"),
+        "the testbed's model of the system": digest([hash_of(path) for path in sorted(code)]),
     } | prints[""]
     for contender in plan.policies:
         if not contender.policy:

@@ -11,7 +11,7 @@ from typing import Any
 
 from testbed.cli.train import GROUP
 from testbed.errors import InputError, suggest
-from testbed.policy.loading import Recipe, recipe_of
+from testbed.policy.loading import Recipe, recipe_of, split_label
 from testbed.policy.player import Player
 from testbed.recording import Recorder
 from testbed.request import Request
@@ -19,7 +19,8 @@ from testbed.results.summary import Summary
 from testbed.scenario import Scenario, load_scenario
 from testbed.scenario.documents import read_yaml, validated
 from testbed.scenario.loading import SHORTHANDS
-from testbed.sweeps.plan import Contender, Plan, Point, load_policy
+from testbed.scenario.settings import by_key, plain
+from testbed.sweeps.plan import Contender, Plan, Point, load_policy, workload_file
 from testbed.sweeps.schema import SweepFile
 from testbed.sweeps.training import check_training
 
@@ -44,17 +45,18 @@ def load_plan(source: str | Path | None, **overrides: Any) -> tuple[Plan, dict[i
     place = str(source or "sweep")
     given = {key: value for key, value in overrides.items() if value is not None}
     homes = {key: Path.cwd() if key in given else home for key in SweepFile.model_fields}
-    extra = dict(given.pop("settings", {}))
+    extra = by_key(given.pop("settings", None))
     scenario = given.pop("scenario") if isinstance(given.get("scenario"), Scenario) else None
     in_memory = _set_aside(given) if "policies" in given else {}
-    spec = validated(SweepFile, document | _plain(given), place)
+    spec = validated(SweepFile, document | plain(given), place)
     try:
         recipes, contenders = {}, []
         trainable = set() if spec.train is None else entry_points(group=GROUP).names
         for index, entry in enumerate(spec.policies):
             folder = str(homes["policies"])
             recipes[index] = in_memory.get(index) or load_policy(entry.policy, folder, entry.label)
-            text = "" if index in in_memory else entry.policy
+            text = "" if index in in_memory else split_label(entry.policy)[1]
+            text = text.lower() if text.lower() in trainable else text
             contenders.append(Contender(recipes[index].label, text, folder, text in trainable))
         if spec.train is not None and not any(contender.trained for contender in contenders):
             raise InputError(f"train: none of the policies can be trained; name one of {', '.join(sorted(trainable))}")
@@ -62,13 +64,13 @@ def load_plan(source: str | Path | None, **overrides: Any) -> tuple[Plan, dict[i
             name=spec.name + ("-paper-latency" if spec.latency == "paper" else ""),
             description=spec.description,
             parameters=list(spec.parameters),
-            points=_points(spec, scenario, _plain(extra), homes | {"settings": home}),
+            points=_points(spec, scenario, extra, homes | {"settings": home}),
             policies=contenders,
             seeds=spec.seeds.listed(),
             backend=spec.backend,
             dilation=spec.dilation,
             dataset=spec.dataset and str(homes["dataset"] / Path(spec.dataset).expanduser()),
-            workload=spec.workload if spec.workload == "detector" else str(homes["workload"] / spec.workload),
+            workload=_workload(spec.workload, homes["workload"]),
             latency=spec.latency,
         )
         _try_out(plan, recipes)
@@ -87,15 +89,9 @@ def _read(source: str | Path | None) -> tuple[dict[str, Any], Path]:
     return {"name": path.stem} | read_yaml(path), path.absolute().parent
 
 
-def _plain(value: Any) -> Any:
-    """Ranges, arrays and paths as a file would hold them."""
-    if isinstance(value, Mapping):
-        return {key: _plain(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [_plain(inner) for inner in value]
-    if isinstance(value, Path):
-        return str(value)
-    return value.tolist() if hasattr(value, "tolist") else value
+def _workload(spec: str, folder: Path) -> str:
+    """A file is relative to `folder`; a module's function and the shipped detector are no files."""
+    return str(folder / Path(spec).expanduser()) if workload_file(spec) else spec
 
 
 def _set_aside(given: dict[str, Any]) -> dict[int, Recipe]:
@@ -110,9 +106,8 @@ def _set_aside(given: dict[str, Any]) -> dict[int, Recipe]:
     in_memory, given["policies"] = {}, []
     for index, (label, policy) in enumerate(labelled):
         if not isinstance(policy, str | dict):
-            recipe = recipe_of(policy)
-            in_memory[index] = Recipe(str(label or recipe.label), recipe.placement, recipe.split)
-            policy = recipe.label
+            in_memory[index] = recipe_of(policy, None if label is None else str(label))
+            policy = in_memory[index].name
         given["policies"].append(policy if isinstance(policy, dict) else {"policy": policy, "label": label})
     return in_memory
 
@@ -163,7 +158,7 @@ def _points(spec: SweepFile, given: Scenario | None, extra: dict[str, Any], home
     bases: dict[str, Scenario] = {}
     for combination in product(*axes):
         values = {key: value for part in combination for key, value in part.items()}
-        if clashes := set(map(_meaning, values)) & set(map(_meaning, extra)):
+        if clashes := set(map(_meaning, by_key(values))) & set(map(_meaning, extra)):
             raise InputError(f"{min(clashes)} is one of the sweep's parameters, so it cannot be set as well")
         source = str(values.get("scenario", spec.scenario))
         if source not in bases:
@@ -190,10 +185,10 @@ def _points(spec: SweepFile, given: Scenario | None, extra: dict[str, Any], home
 
 def _anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     anchored = {}
-    for key, value in settings.items():
+    for key, value in by_key(settings).items():
         if str(key).rpartition(".")[2] == "file" and isinstance(value, str):
             value = str(folder / value)
-        anchored[key] = _anchored(value, folder) if isinstance(value, dict) else value
+        anchored[key] = value
     return anchored
 
 

@@ -1,6 +1,5 @@
 """A sweep spelled out as plain data: its points, its policies and the list of its cells."""
 
-from collections.abc import Mapping
 from contextlib import chdir
 from typing import Any, NamedTuple
 
@@ -64,16 +63,22 @@ class Plan(Struct, kw_only=True):
         values = [f"{key}={self.points[cell.point].parameters[key]}" for key in self.parameters]
         return ", ".join([self.policies[cell.policy].label, *values, f"seed {cell.seed}"])
 
-    def recipes(self, in_memory: Mapping[int, Recipe] | None = None) -> dict[int, Recipe]:
+    def recipes(self) -> dict[int, Recipe]:
         """The policies that can be loaded here, by their place in the list."""
-        recipes = dict(in_memory or {})
-        for index, contender in enumerate(self.policies):
-            if contender.policy:
-                recipes[index] = load_policy(contender.policy, contender.folder, contender.label)
-        return recipes
+        return {
+            index: load_policy(contender.policy, contender.folder, contender.label)
+            for index, contender in enumerate(self.policies)
+            if contender.policy
+        }
 
 
 def load_policy(text: str, folder: str, label: str | None) -> Recipe:
     with chdir(folder):  # joined to the text, a + or an @ in the folder's name would be read as syntax
-        recipe = recipe_of(text)
-    return Recipe(label or recipe.label, recipe.placement, recipe.split)
+        return recipe_of(text, label)
+
+
+def workload_file(spec: str) -> str | None:
+    """The file that a workload names, if it names one."""
+    if ".py:" in spec:
+        return spec.rpartition(":")[0]
+    return spec if spec.lower().endswith(".onnx") else None

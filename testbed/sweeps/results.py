@@ -54,7 +54,7 @@ class Sweep:
     """A sweep's results. `table` has a row for each finished cell: its parameters, then its summary."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self.info = read_versioned(self.path / "sweep.json", SweepInfo, VERSION, "a sweep's folder")
         self.name: str = self.info.name
         self.parameters: list[str] = self.info.parameters

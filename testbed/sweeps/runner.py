@@ -94,5 +94,5 @@ def sweep(
         dataset=dataset,
         workload=workload,
     )
-    folder = claim(None, plan.name) if out is None else Path(out)
+    folder = claim(None, plan.name) if out is None else Path(out).expanduser()
     return carry_out(plan, recipes, folder, workers, cluster or Cluster(), lambda done, cells: None)

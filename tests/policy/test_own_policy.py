@@ -5,6 +5,7 @@ import subprocess
 import sys
 from textwrap import indent
 
+import numpy as np
 import pytest
 
 import testbed
@@ -104,3 +105,55 @@ def test_json_is_an_array_with_the_promised_fields(tmp_path):
     assert [row["policy"] for row in rows] == ["minco", "dsso+td3"]
     assert all(set(promised.split()) <= set(row) for row in rows)
     assert all(row["jobs"] == row["on_time"] + row["late"] + row["failed"] > 0 for row in rows)
+
+
+def test_labels_tell_apart_two_weights_files_of_one_name(tmp_path):
+    mine = write(tmp_path, "Placement", "place", "return task.options[self.choice]")
+    with (tmp_path / "my policy.py").open("a") as file:
+        file.write("    def __init__(self, weights):\n        self.choice = int(weights.read_text())\n")
+    for choice in (0, -1):
+        (tmp_path / f"choice={choice}").mkdir()
+        (tmp_path / f"choice={choice}" / "weights").write_text(str(choice))
+    first, last = (f"{mine}@{tmp_path}/choice={choice}/weights" for choice in (0, -1))
+    with pytest.raises(InputError, match="give each a label"):
+        run(tmp_path, f"{first},{last}")
+    tasks = run(tmp_path, f"rate=0.1={first}, far away = {last}").tasks
+    assert tasks.groupby("policy").placement.agg(set).to_dict() == {
+        "rate=0.1": {"local"},
+        "far away": {"local", "slice-2"},
+    }
+
+
+def test_finish_may_return_nothing_but_not_text(tmp_path):
+    class Quiet(testbed.Placement):
+        kept = None
+
+        def place(self, task):
+            return task.options[0]
+
+        def finish(self):
+            return self.kept
+
+    assert run(tmp_path / "quiet", Quiet).info.complete
+    Quiet.kept = {"log.txt": "text"}
+    with pytest.raises(PolicyError, match=r"Quiet: finish\(\) must return"):
+        run(tmp_path, Quiet)
+
+
+def test_numpys_numbers_and_a_home_folder_are_taken_as_python_users_mean_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    settings = {"jobs.deadline_s": np.array([1.0, 2.0])}
+    testbed.run("dsso", "minco", backend="sim", duration=1, seed=np.arange(5)[3], settings=settings, out="~/mine")
+    found = testbed.Run(tmp_path / "mine")
+    assert (found.info.seed, found.scenario.jobs.deadline_s) == (3, (1, 2))
+
+
+def test_ctrl_c_while_the_command_is_still_being_imported_prints_nothing():
+    code = """if True:
+        import runpy, signal, sys
+        sys.addaudithook(lambda event, about: event == "import" and about[0] == "typer" and signal.raise_signal(2))
+        signal.signal(2, signal.default_int_handler)
+        runpy.run_module("testbed", run_name="__main__")"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stdout, result.stderr) == (130, "", "")

@@ -3,6 +3,7 @@
 import pytest
 
 from testbed import InputError, load_scenario
+from testbed.request import scenario_of
 from testbed.scenario import shipped_scenarios
 from testbed.scenario.loading import parse_settings
 
@@ -111,3 +112,11 @@ def test_setting_one_use_of_an_alias_leaves_the_other(tmp_path):
 def test_both_ways_to_give_vcpus_mean_the_same_in_either_order(load):
     for keys in ("total_vcpu: 16, vcpu: 1", "vcpu: 1, total_vcpu: 16"):
         assert load(f"extends: dsso\nservers: {{{keys}}}").servers.total_vcpu == 16
+
+
+def test_a_section_given_as_a_setting_changes_only_the_keys_that_it_states():
+    typed = load_scenario("hsr", parse_settings(["radio={bandwidth_mhz: 50}"])).radio
+    assert typed == scenario_of("hsr", {"radio": {"bandwidth_mhz": 50}}).radio
+    assert (typed.bandwidth_mhz, typed.channel, typed.noise_dbm) == (50, "winner-d2a", -100)
+    assert scenario_of("dsso", {"servers": {"total_vcpu": 16, "vcpu": 1}}).servers.total_vcpu == 16
+    assert scenario_of("hsr", {"background": {}}).background.share == 0.75

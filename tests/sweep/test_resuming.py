@@ -1,9 +1,11 @@
+import hashlib
 import json
 import random
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib import resources
 from pathlib import Path
 
 import psutil
@@ -171,3 +173,22 @@ def test_a_killed_live_sweep_keeps_its_finished_policy_and_its_dilation(project)
     assert table.latency_mean_s.tolist() == [first.summaries[0].latency_mean_s, second.summaries[0].latency_mean_s]
     assert table.trusted.tolist() == [first.summaries[0].trusted, second.summaries[0].trusted]
     assert table.dilation.nunique() == 1
+
+
+def test_changed_weights_inside_an_installed_package_are_not_mixed_with_earlier_results(project, monkeypatch):
+    package = project / "site" / "lab_agents"
+    (package / "weights").mkdir(parents=True)
+    (package / "weights" / "net.onnx").write_text("first")
+    (package / "base.py").write_text((project / "mine.py").read_text())
+    (project / "mine.py").write_text("from lab_agents import base\nclass Mine(base.Mine): pass")
+    monkeypatch.syspath_prepend(package.parent)
+    testbed.sweep(project / "study.yaml", out="out", workers=1)
+    (package / "weights" / "net.onnx").write_text("second")
+    with pytest.raises(testbed.InputError, match=r"weights/net\.onnx in the package lab_agents has changed"):
+        testbed.sweep(project / "study.yaml", out="out")
+
+
+def test_the_shipped_weights_are_among_a_sweeps_fingerprints(project):
+    prints = testbed.sweep(project / "study.yaml", policies="dsso", seeds=1, workers=1).info.fingerprints["dsso"]
+    shipped = resources.files("testbed_agents") / "weights" / "dsso.onnx"
+    assert hashlib.sha256(shipped.read_bytes()).hexdigest() in prints.values()
