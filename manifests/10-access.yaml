@@ -91,6 +91,7 @@ spec:
           app.kubernetes.io/component: orchestrator
     ports:
     - port: 50051
+      protocol: TCP
   - from:
     - podSelector:
         matchLabels:
@@ -98,3 +99,4 @@ spec:
           app.kubernetes.io/instance: testbed
     ports:
     - port: 8080
+      protocol: TCP

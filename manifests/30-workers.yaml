@@ -59,7 +59,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1240m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -152,7 +152,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1240m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -245,7 +245,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1435m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -338,7 +338,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1435m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -431,7 +431,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1395m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -524,7 +524,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1395m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -617,7 +617,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1713m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -710,7 +710,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "1713m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false
@@ -803,7 +803,7 @@ spec:
             memory: "128M"
           limits:
             cpu: "2287m"
-            memory: "4000M"
+            memory: "4G"
         terminationMessagePolicy: FallbackToLogsOnError
         securityContext:
           allowPrivilegeEscalation: false

@@ -5,10 +5,11 @@ cannot spare. Nothing is watched: polling has no stream that could hang unnotice
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from time import monotonic, sleep
+from typing import Any, TypeVar
 
 import msgspec
 import urllib3
@@ -16,10 +17,12 @@ import yaml
 
 from kubernetes import client, config
 from testbed.errors import InputError, RunError, suggest
+from testbed.kubernetes.objects import Json
 from testbed.request import Cluster
 
-Json = dict[str, Any]
+T = TypeVar("T")
 TIMEOUT_S = 8.0
+_OUTAGE_S = 60.0
 PAGE = 250
 GROUPS = {
     "deployments": "apps",
@@ -127,6 +130,18 @@ def tolerating(*statuses: int) -> Iterator[None]:
     except Refused as error:
         if error.status not in statuses:
             raise
+
+
+def patiently(call: Callable[[], T], passing: tuple[type[RunError], ...] = (Unreachable,)) -> T:
+    """Outlast a short outage."""
+    deadline_s = monotonic() + _OUTAGE_S
+    while True:
+        try:
+            return call()
+        except passing:
+            if monotonic() > deadline_s:
+                raise
+            sleep(0.5)
 
 
 def from_kubeconfig(cluster: Cluster) -> Api:

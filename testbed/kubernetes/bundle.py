@@ -17,7 +17,7 @@ from testbed.kubernetes.objects import INPUTS
 from testbed.policy.loading import Piece, Recipe, registered
 from testbed.request import Request
 from testbed.sweeps import inputs
-from testbed.sweeps.plan import Contender, Plan, Point
+from testbed.sweeps.plan import Contender, Plan, Point, workload_file
 
 
 class Order(Struct, kw_only=True):
@@ -64,14 +64,14 @@ def _beside(source: Path, name: str, owner: str) -> Path:
 
 def _pack_workload(spec: str, folder: Path) -> str:
     """Returns the workload as pods name it. One that is no file must be in the image."""
-    file, _, function = spec.rpartition(":") if ".py:" in spec else (spec, "", "")
-    if not (function or spec.lower().endswith(".onnx")):
+    if not (file := workload_file(spec)):
         return spec
+    function = spec.removeprefix(file)[1:]
     source = Path(file).expanduser().resolve()
     names = {source.name}
     if function:
         names |= set(getattr(sys.modules[f"_workload_{Path(file).stem}"], "files", ()))
-        for top in {name.partition(".")[0] for name in sys.modules} - {"testbed", "testbed_agents", "edge_worker"}:
+        for top in {name.partition(".")[0] for name in sys.modules} - set(inputs.OUR_PACKAGES):
             neighbours = (*source.parent.glob(f"{top}.py"), *source.parent.glob(f"{top}/**/*.py"))
             names |= {str(path.relative_to(source.parent)) for path in neighbours}
     else:  # weights over 2 GB, and some exporters' always, lie in a second file
@@ -95,7 +95,7 @@ def pack(request: Request, folder: Path) -> Plan:
         description="",
         parameters=[],
         points=[Point({}, request.scenario.model_dump(mode="json"), None, list(range(len(recipes))))],
-        policies=[Contender(recipe.label, "+".join(piece.name for piece in recipe.pieces), ".") for recipe in recipes],
+        policies=[Contender(recipe.label, recipe.name, ".") for recipe in recipes],
         seeds=[request.seed],
         backend="kubernetes",
         dilation=request.dilation,

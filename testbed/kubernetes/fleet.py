@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from time import monotonic, sleep, time_ns
-from typing import TypeVar
 
 import grpc
 from kubernetes.utils import parse_quantity
@@ -19,16 +18,14 @@ from edge_worker.proto import worker_pb2 as pb
 from edge_worker.proto.worker_pb2_grpc import WorkerStub
 from testbed.backends.fleet import Endpoint
 from testbed.errors import RunError
-from testbed.kubernetes.api import Api, Json, Refused, Unreachable, tolerating
+from testbed.kubernetes.api import Api, Refused, patiently, tolerating
 from testbed.kubernetes.diagnosis import Patience, address_of, failure, living
-from testbed.kubernetes.objects import DEPOT_PORT, WORKER_LABEL, WORKER_PORT, labels
+from testbed.kubernetes.objects import DEPOT_PORT, WORKER_LABEL, WORKER_PORT, Json, labels
 from testbed.kubernetes.quota import millicores
 from testbed.kubernetes.transfer import TIMEOUT_S, Depot, DepotLost, Shelf
 
-T = TypeVar("T")
 _POLL_S = 0.2
 _BEAT_S, _BEAT_TIMEOUT_S = 0.5, 0.7
-_OUTAGE_S = 60.0
 _RESIZE_S = 30.0
 _VERDICT_S = 2.5
 """The kubelet learns why a container ended within a second or two."""
@@ -81,7 +78,7 @@ class PodFleet:
         patience = Patience(f"worker {workers[0]}" if len(workers) == 1 else "the workers")
         selector = labels(self.run, "worker", workers[0] if len(workers) == 1 else None)
         while missing := set(workers) - set(self._serving):
-            pods = living(self._patiently(lambda: self.api.pods(selector)))
+            pods = living(patiently(lambda: self.api.pods(selector)))
             awaited = [pod for pod in pods if pod["metadata"]["labels"][WORKER_LABEL] in missing]
             for pod in awaited:
                 worker, answer = pod["metadata"]["labels"][WORKER_LABEL], self._ask(pod)
@@ -114,7 +111,7 @@ class PodFleet:
         name = pod["metadata"]["name"]
         if self._ask(pod) == grpc.StatusCode.UNAVAILABLE and (cause := self.cause_of_death(worker)):
             self._troubles.append(cause)
-        self._patiently(lambda: self.api.delete("pods", name, gracePeriodSeconds=0))
+        patiently(lambda: self.api.delete("pods", name, gracePeriodSeconds=0))
         if self._serving.get(worker) is pod:
             del self._serving[worker]
 
@@ -163,7 +160,7 @@ class PodFleet:
         resources = {"limits": {"cpu": f"{limit}m"}, "requests": {"cpu": f"{request}m"}}
         change = {"spec": {"containers": [{"name": "worker", "resources": resources}]}}
         try:
-            self._patiently(lambda: self.api.call("PATCH", path, change))
+            patiently(lambda: self.api.call("PATCH", path, change))
         except Refused as error:
             # A 404 that names no pod is a cluster without the subresource.
             if not (
@@ -234,13 +231,3 @@ class PodFleet:
         change = {"metadata": {"annotations": {"edge-testbed/refreshed": str(time_ns())}}}
         with tolerating(404):
             self.api.call("PATCH", self.api.path("pods", pod["metadata"]["name"]), change)
-
-    def _patiently(self, call: Callable[[], T]) -> T:
-        deadline_s = monotonic() + _OUTAGE_S
-        while True:
-            try:
-                return call()
-            except Unreachable:
-                if monotonic() > deadline_s:
-                    raise
-                sleep(0.5)

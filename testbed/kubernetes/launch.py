@@ -52,7 +52,7 @@ def launch_fidelity(request: Request, full: bool, watcher: Watcher) -> Path:
 class _Errand:
     def __init__(self, request: Request, task: str, watcher: Watcher) -> None:
         self.request, self.task, self.watcher = request, task, watcher
-        names = [piece.name for recipe in request.policies for piece in recipe.pieces]
+        names = [recipe.name for recipe in request.policies]
         self.visit = Visit(request.cluster, objects.default_image(names), watcher)
         self.out: Path | None = None
 

@@ -35,7 +35,7 @@ def _scenario_map(site: Site, scenario: Scenario) -> Json:
     document, traces = scenario.model_dump(mode="json", exclude_none=True), {}
     for section in FILE_SECTIONS:
         if source := document[section].get("file"):
-            document[section]["file"] = name = f"{section}-trace" + (".gz" if source.endswith(".gz") else "")
+            document[section]["file"] = name = f"{section}-trace" + (".gz" if source.lower().endswith(".gz") else "")
             with Path(source).open("rb") as file:
                 traces[name] = base64.b64encode(file.read(_MAX_INPUT_BYTES)).decode()
     text = dump_yaml(document)
@@ -52,8 +52,9 @@ def render(request: Request, frame_ms: float, storage_class: str | None = None) 
     for piece in (piece for recipe in request.policies for piece in recipe.pieces):
         if piece.source or piece.weights:
             raise InputError(f"policy {piece.name}: manifests carry no files; use `testbed run --backend kubernetes`")
-    cluster, scenario, policies = request.cluster, request.scenario, [recipe.label for recipe in request.policies]
-    image = cluster.image or objects.default_image(policies)
+    cluster, scenario = request.cluster, request.scenario
+    image = cluster.image or objects.default_image([recipe.name for recipe in request.policies])
+    policies = [one.name if one.label == one.name else f"{one.label}={one.name}" for one in request.policies]
     site = Site(RUN, cluster.namespace or NAMESPACE, image, cluster.pull_policy or "IfNotPresent")
     arguments = [f"--policy={','.join(policies)}", f"--seed={request.seed}"]
     arguments += [f"--dilation={request.dilation}"] if request.dilation else []

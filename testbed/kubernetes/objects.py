@@ -110,6 +110,11 @@ class Site:
         return self.document("batch/v1", "Job", role, role, spec={"backoffLimit": 0, **fields, "template": pod})
 
 
+def _canonical(count: int, unit: str, thousand: str) -> str:
+    """A quantity as the API server stores it. Any other spelling has `kubectl apply` see a change every time."""
+    return f"{count}{unit}" if count % 1000 else f"{count // 1000}{thousand}"
+
+
 def _resources(cpu: str, memory: str, /, **limits: str) -> Json:
     return {"requests": {"cpu": cpu, "memory": memory}, "limits": limits}
 
@@ -151,7 +156,9 @@ def network_policy(site: Site) -> Json:
     """Only the orchestrator may call workers, and only the run's own pods the depot."""
 
     def allowed(role: str | None, port: int) -> Json:
-        return {"from": [{"podSelector": {"matchLabels": labels(site.run, role)}}], "ports": [{"port": port}]}
+        # Rules are compared whole, so a protocol left to its default has `kubectl apply` see a change every time.
+        ports = [{"port": port, "protocol": "TCP"}]
+        return {"from": [{"podSelector": {"matchLabels": labels(site.run, role)}}], "ports": ports}
 
     spec = {
         "podSelector": {"matchLabels": labels(site.run)},
@@ -179,8 +186,8 @@ def workers(
         resources = _resources(
             f"{requested_millicores(len(limits))}m",
             f"{min(128, megabytes // 2)}M",
-            cpu=f"{limit}m",
-            memory=f"{megabytes}M",
+            cpu=_canonical(limit, "m", ""),
+            memory=_canonical(megabytes, "M", "G"),
         )
         container = site.container(
             "worker",

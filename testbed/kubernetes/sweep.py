@@ -42,7 +42,7 @@ def spread(
 ) -> Sweep:
     if not 1 <= pods <= MAX_PODS:
         raise InputError(f"--pods: {pods} is not between 1 and {MAX_PODS}")
-    if plan.backend != "sim" or any(point.train for point in plan.points):
+    if plan.backend != "sim" or any(contender.trained for contender in plan.policies):
         raise InputError("--pods spreads simulator cells only; leave it out for a live sweep or one that trains")
     check_files(list(recipes.values()))
     visit = Visit(cluster, objects.default_image([contender.policy for contender in plan.policies]), _Notices())

@@ -1,8 +1,6 @@
 """A stay in a cluster, from the user's machine: make a run's objects, reach its depot, and leave nothing behind."""
 
 import secrets
-import signal
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,10 +14,11 @@ from kubernetes.utils import parse_quantity
 
 from kubernetes import client
 from testbed.errors import InputError, RunError
+from testbed.interrupts import interruptible
 from testbed.kubernetes import objects
-from testbed.kubernetes.api import Api, Json, Refused, Unreachable, from_kubeconfig, tolerating
+from testbed.kubernetes.api import Api, Refused, Unreachable, from_kubeconfig, patiently, tolerating
 from testbed.kubernetes.diagnosis import Patience, address_of, living
-from testbed.kubernetes.objects import DEPOT_PORT, RUN_LABEL, Site, labels
+from testbed.kubernetes.objects import DEPOT_PORT, RUN_LABEL, Json, Site, labels
 from testbed.kubernetes.transfer import TIMEOUT_S, Depot, DepotLost, Folder, Shelf, mirror
 from testbed.recording import Watcher
 from testbed.request import Cluster
@@ -29,7 +28,6 @@ Needs = dict[str, Sequence[str]]
 """Verbs by resource."""
 ABANDONED_S = 24 * 3600
 """After this long without a call the depot ends, and Kubernetes removes the run whose launcher never came back."""
-_OUTAGE_S = 60.0
 _BASIC_NEEDS: Needs = {
     "jobs": ["create", "delete"],
     "networkpolicies": ["create"],
@@ -87,7 +85,7 @@ class Visit:
                 f'the context "{api.context}" lacks permission in the namespace "{site.namespace}" to: '
                 f"{', '.join(lacking)}; ask for the role admin there, or choose another --namespace"
             )
-        with _terminating_as_interrupt():
+        with interruptible():
             try:
                 self._open_depot()
                 yield
@@ -161,14 +159,11 @@ class Visit:
 
     def patiently(self, call: Callable[[], T]) -> T:
         """Outlast a short outage. After a long one, the run is left to go on by itself."""
-        deadline_s = monotonic() + _OUTAGE_S
-        while True:
-            try:
-                return call()
-            except (Unreachable, DepotLost) as error:
-                if monotonic() > deadline_s:
-                    raise self.abandoned(str(error)) from None
-                sleep(0.5)
+        outages = (Unreachable, DepotLost)
+        try:
+            return patiently(call, outages)
+        except outages as error:
+            raise self.abandoned(str(error)) from None
 
     def abandoned(self, cause: str) -> RunError:
         self._keep = True
@@ -194,16 +189,3 @@ class Visit:
 
 def _is_ready(pod: Json) -> bool:
     return any((each["type"], each["status"]) == ("Ready", "True") for each in pod["status"].get("conditions", ()))
-
-
-@contextmanager
-def _terminating_as_interrupt() -> Iterator[None]:
-    """So that `kill` and `timeout` clean up as Ctrl-C does."""
-    ours = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    if ours:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -50,9 +50,9 @@ def test_fixed_limits_are_the_share_plus_the_headroom(tmp_path):
     flags = ["--servers", 2, "--vcpu", 4, "--dilation", 2, "--frame-ms", 5]
     manifests("--out", tmp_path, *flags, *(f"--set={change}" for change in changes))
     assert limits(tmp_path) == {
-        "es-1": {"cpu": "713m", "memory": "1000M"},
+        "es-1": {"cpu": "713m", "memory": "1G"},
         "es-2": {"cpu": "1025m", "memory": "500M"},
-        "terminals": {"cpu": "1025m", "memory": "1000M"},
+        "terminals": {"cpu": "1025m", "memory": "1G"},
     }
     assert "pods/resize" not in json.dumps(documents(tmp_path, "Role"))
 
@@ -108,3 +108,18 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path, arguments,
     with pytest.raises(InputError, match=message):
         manifests("--out", tmp_path / "out", *arguments)
     assert not (tmp_path / "out").exists()
+
+
+def test_what_the_api_server_would_respell_is_spelt_its_way_so_that_a_second_apply_changes_nothing(tmp_path):
+    # 1.25 x 1.28 + 0.4 = 2 cores; the 1.279999 keeps rounding from adding a millicore.
+    changes = ["--set=servers.clock_ghz=11", "--set=servers.memory_gb=2"]
+    manifests("--out", tmp_path, "--servers", 1, "--vcpu", 1.279999, *changes)
+    assert limits(tmp_path)["es-1"] == {"cpu": "2", "memory": "2G"}
+    (policy,) = documents(tmp_path, "NetworkPolicy")
+    assert [port["protocol"] for rule in policy["spec"]["ingress"] for port in rule["ports"]] == ["TCP", "TCP"]
+
+
+def test_a_label_reaches_the_orchestrator_with_its_policy(tmp_path):
+    manifests("--out", tmp_path, "--policy", "ours=dsso+td3,minco")
+    (job,) = documents(tmp_path, "Job")
+    assert "--policy=ours=dsso+td3,minco" in job["spec"]["template"]["spec"]["containers"][0]["args"]
