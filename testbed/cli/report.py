@@ -1,5 +1,6 @@
 """`testbed report`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,8 @@ def report(
     ] = None,
 ) -> None:
     """Make an HTML page, PDF figures, and CSV and LaTeX tables."""
+    # Figures and fonts are many small objects, and collecting at the usual pace takes a fifth of the time.
+    gc.set_threshold(100_000)
     from testbed.reports.build import report
 
     print(report(*folders, out=out, baseline=baseline, status=lambda message: print(message, file=sys.stderr)))

@@ -6,8 +6,6 @@ from math import sqrt
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from scipy.special import stdtrit
-
 CONFIDENCE = 0.95
 
 
@@ -35,6 +33,8 @@ def estimate(values: Collection[float]) -> Estimate | None:
     count = len(values)
     if count < 2:
         return Estimate(fmean(values), None, 1) if values else None
+    from scipy.special import stdtrit  # slow to import, and one seed needs none
+
     quantile = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2))
     return Estimate(fmean(values), quantile * stdev(values) / sqrt(count), count)
 
