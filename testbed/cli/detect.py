@@ -23,14 +23,15 @@ def detect(
     from edge_worker.workload import FrameError, WorkloadError, load_workload
     from testbed.data.kitti import open_dataset
     from testbed.data.labels import as_labels
-    from testbed.data.results import create_folder, write_result
+    from testbed.data.results import write_result
+    from testbed.results.folder import claim
 
     dataset = open_dataset(dataset_dir)
     try:
         work = load_workload(workload)
     except WorkloadError as error:
         raise InputError(f"--workload: {error}") from None
-    create_folder(out)
+    claim(out, "detections")
     cars, unreadable = 0, 0
     console = Console(stderr=True)
     for name in track(dataset.names, "Detecting", console=console, transient=True, disable=not console.is_terminal):

@@ -12,15 +12,6 @@ LABEL_PLACES = ("training/label_2", "label_2", "training/label_02", "label_02", 
 RESULT_PLACES = (".", "data")  # the development kit wants results under data/
 
 
-def create_folder(out: Path) -> None:
-    try:
-        if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise InputError(f"{out}: already exists and is not an empty folder; choose another --out")
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{out}: cannot be created ({error.strerror}); choose another --out") from None
-
-
 def write_result(out: Path, name: str, cars: list[Label], *, tracking: bool) -> None:
     """One file for each frame. In the tracking layout, as with its labels, one for each sequence."""
     prefix = ""

@@ -36,7 +36,7 @@ def test_detect_leaves_earlier_results_alone(folders, tmp_path, command):
     (tmp_path / "000000.txt").write_text("mine")
     done = command("detect", folders / "object", "--out", tmp_path)
     assert (done.returncode, (tmp_path / "000000.txt").read_text()) == (2, "mine")
-    assert "already exists" in done.stderr
+    assert "never overwritten" in done.stderr
 
 
 def test_detect_names_a_damaged_frame_and_does_the_rest(tmp_path, command):
