@@ -1,5 +1,6 @@
 """The simulator beside SimPy, with records written to disk, and at scale."""
 
+import gc
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,6 +19,7 @@ ROUNDS = 7
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    gc.collect()  # neither side pays for the other's garbage
     started = time.process_time()
     result = work()
     return time.process_time() - started, result

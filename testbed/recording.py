@@ -91,7 +91,8 @@ class Recorder:
                 fault.policy = label
             self.folder.append("tasks", tasks)
             self.folder.append("jobs", jobs)
-            self.folder.append("faults", faults)
+            if faults:
+                self.folder.append("faults", faults)
         self.tally.add(jobs)
         if self.on_records:
             self.on_records(jobs, faults)

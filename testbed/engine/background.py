@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from testbed.engine.agenda import Agenda, Backend
-from testbed.engine.ledger import Lane, Part
+from testbed.engine.ledger import Lane
 from testbed.scenario.schema import Background, Scenario
 from testbed.seeds import stream
 
@@ -44,8 +44,6 @@ class Bursts:
                 if not scenario.work.continuous:  # rounded so that the errors cancel from slot to slot
                     items = round(items * (slot + 1)) - round(items * slot)
                 if items and lane.up and lane.outstanding < scenario.limits.lane_tasks:
-                    part = Part(None, lane, 0, items, now, items * item_cycles / lane.nominal_hz)
-                    lane.add(part)
-                    self.backend.submit(part)
+                    self.backend.submit(lane.add(None, 0, items, now, items * item_cycles / lane.nominal_hz, 0.0))
         if (slot + 1) * slot_s < scenario.duration_s:
             self.agenda.at((slot + 1) * slot_s, self._slot, slot + 1)

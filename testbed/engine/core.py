@@ -1,8 +1,9 @@
 """The event loop: jobs arrive, tasks become ready, and decisions are yielded to whoever drives it."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from heapq import heappop, heappush
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
@@ -10,7 +11,8 @@ from testbed.engine.agenda import Agenda, Backend
 from testbed.engine.background import Bursts
 from testbed.engine.decisions import checked_option, checked_split
 from testbed.engine.execution import WHOLE, Execution
-from testbed.engine.options import SLACK_S, Allocation, Pricer
+from testbed.engine.options import SLACK_S, Allocation, Pricer, Route
+from testbed.engine.radio import Slice
 from testbed.engine.state import Task
 from testbed.engine.system import System
 from testbed.engine.views import Option, SplitView, TaskView
@@ -105,69 +107,64 @@ class Engine:
                 handler(subject)
                 continue
             task = ready.popleft()
-            if task.decision or self._expired:
+            if task.lanes or self._expired:
                 self._repeat(task)
                 continue
-            job, stage, now, items = task.job, task.stage, clock.now_s, task.items
-            # fmt: off
-            facts = (
-                task.id, job.id, job.terminal, stage.name, now, items * pricer.item_bits, items * pricer.item_cycles,
-                items, task.due_s - now, job.arrival_s + job.deadline_s - now, stage.later_share, stage.share,
-            )
-            # fmt: on
-
-            slices = self._slices_of[job.terminal]
-            if unpriced and len(slices) == 1 and slices[0].up_lanes and not stage.local_only:
+            now, slices, local_only = clock.now_s, self._slices_of[task.job.terminal], task.stage.local_only
+            if unpriced and len(slices) == 1 and slices[0].up_lanes and not local_only:
                 route, setting = pricer.route(task, slices[0]), pricer.most_w
+                air_s = pricer.airtime_s(route, slices[0], setting)
             else:
-                options = self._options(task)
+                options = self._options(task, () if local_only else slices)
                 if not options:
                     self._park(task)
                     continue
                 if placing:
-                    view = TaskView(*facts, stage.local_only, options)
-                    option = checked_option(view, (yield view))
+                    option = checked_option(task, (yield TaskView(task, pricer, now, local_only, options)))
                 else:
                     option = min(options, key=_LATENCY)
-                route, setting = option.route, option.frequency_hz if option.local else option.power_w
+                route, air_s = option.route, option.air_s
+                setting = option.frequency_hz if option.local else option.power_w
                 if option.local or not splitting:
-                    dispatch(route, setting, (option.server,), WHOLE)
+                    dispatch(route, setting, air_s, (option.server,), WHOLE)
                     continue
 
             slice, point = route.slice, route.point
             assert slice is not None
             assert point is not None
-            air_s = pricer.airtime_s(route, slice, setting) / slice.rate_factor
-            nearest = point.lane if point.lane and point.lane.up else None
-            transfer_s = route.send_s - now + air_s + slice.delay_s
-            asked = SplitView(*facts, route.servers, nearest, slice.name, slice.power_w, transfer_s, pricer.backhaul_s)
+            nearest = point.lane if point.lane is not None and point.lane.up else None
+            transfer_s = route.send_s - now + air_s / slice.rate_factor + slice.delay_s
+            # fmt: off
+            asked = SplitView(
+                task, pricer, now, route.servers, nearest, slice.name, slice.power_w, transfer_s, pricer.backhaul_s
+            )
+            # fmt: on
             lanes, ratios = checked_split(asked, (yield asked))
-            dispatch(route, setting, lanes, ratios)
+            dispatch(route, setting, air_s, lanes, ratios)
 
-    def _options(self, task: Task) -> list[Option]:
+    def _options(self, task: Task, slices: Sequence[Slice]) -> list[Option]:
         pricer, allocation, terminals = self._pricer, self.allocation, self.system.terminals
         options = []
-        if not task.stage.local_only:
-            for slice in self._slices_of[task.job.terminal]:
-                if slice.up_lanes:
-                    options.append(pricer.offer(pricer.route(task, slice), slice, allocation))
-        if terminals and (self.placing or not options) and terminals[task.job.terminal].up:
-            options.insert(0, pricer.offer_local(task, terminals[task.job.terminal], allocation))
+        for slice in slices:
+            if slice.up_lanes:
+                options.append(pricer.offer(pricer.route(task, slice), slice, allocation))
+        if terminals and (self.placing or not options) and (own := terminals[task.job.terminal]).up:
+            options.insert(0, pricer.offer_local(task, own, allocation))
         return options
 
     def _repeat(self, task: Task) -> None:
         """Dispatch a task as before, once everything that it used is back."""
-        decision = task.decision
-        if self._expired or decision is None:
+        if self._expired:
             return self._execution.fail(task, "drain_timeout")
-        used = [(lane, ratio) for lane, ratio in zip(decision.lanes, decision.ratios, strict=True) if ratio]
-        if not all(lane.up for lane, _ in used) or (decision.slice and not decision.slice.up_lanes):
+        slice, pricer = task.slice, self._pricer
+        if not all(lane.up for lane in compress(task.lanes, task.ratios)) or (slice and not slice.up_lanes):
             return self._park(task)
-        if decision.slice:
-            route = self._pricer.route(task, decision.slice)
+        if slice:
+            route = pricer.route(task, slice)
+            air_s = pricer.airtime_s(route, slice, task.setting)
         else:
-            route = self._pricer.offer_local(task, decision.lanes[0], "fastest").route
-        return self._execution.dispatch(route, decision.setting, decision.lanes, decision.ratios)
+            route, air_s = Route(pricer, task, task.lanes), 0.0
+        return self._execution.dispatch(route, task.setting, air_s, task.lanes, task.ratios)
 
     def _park(self, task: Task) -> None:
         if self.scenario.on_failure == "drop":

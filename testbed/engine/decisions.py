@@ -5,7 +5,8 @@ from typing import Any
 
 from testbed.engine.execution import WHOLE
 from testbed.engine.ledger import Lane
-from testbed.engine.views import Option, SplitView, TaskView
+from testbed.engine.state import Task
+from testbed.engine.views import Option, SplitView
 from testbed.errors import PolicyError
 
 
@@ -13,10 +14,10 @@ class ImpossibleDecision(PolicyError):
     """Raised without the policy's name or file, which whoever drives the engine adds."""
 
 
-def checked_option(view: TaskView, answer: Any) -> Option:
+def checked_option(task: Task, answer: Any) -> Option:
     if type(answer) is not Option:
         raise ImpossibleDecision(f"returned {answer!r:.80}, not one of task.options")
-    if answer.route.task is not view.options[0].route.task:
+    if answer.route.task is not task:
         raise ImpossibleDecision("returned an option of an earlier task, not one of task.options")
     return answer
 

@@ -34,11 +34,11 @@ class Part(Struct, eq=False):
     """When its input has crossed the radio."""
     work_s: float
     """Cycles over the lane's nominal speed."""
-    hop_s: float = 0.0
+    hop_s: float
     # The ledger's plan: left_s of work remain at from_s, and are done at due_s.
-    from_s: float = 0.0
-    left_s: float = 0.0
-    due_s: float = 0.0
+    from_s: float
+    left_s: float
+    due_s: float
     end_s: float = -1.0
     """When the backend says that it ends. Events for any other time are stale."""
     measured: Measured | None = None
@@ -113,13 +113,13 @@ class Lane:
         wait = self.free_s - self.clock.now_s
         return wait * self.speed_hz if wait > 0 else 0.0
 
-    def add(self, part: Part) -> None:
-        free, ready = self.free_s, part.ready_s
-        part.from_s = start = free if free > ready else ready
-        part.left_s = work = part.work_s
-        part.due_s = self.free_s = start + work / self.factor
+    def add(self, task: Task | None, slot: int, items: float, ready_s: float, work_s: float, hop_s: float) -> Part:
+        start_s = self.free_s if self.free_s > ready_s else ready_s
+        self.free_s = due_s = start_s + work_s / self.factor
+        part = Part(task, self, slot, items, ready_s, work_s, hop_s, start_s, work_s, due_s)
         self.pending.append(part)
         self.outstanding += 1
+        return part
 
     def finish(self, now_s: float) -> None:
         """Take off the first part. If it did not end as planned, the plan for the rest moves."""

@@ -150,7 +150,8 @@ class Pricer:
         assert route.point is not None
         task, now, send_s = route.task, self.clock.now_s, route.send_s
         cycles = task.items * self.item_cycles
-        air_s = self.airtime_s(route, slice, power_w) / slice.rate_factor
+        unharmed_s = self.airtime_s(route, slice, power_w)
+        air_s = unharmed_s / slice.rate_factor
         near, near_hop_s = route.point.lane, slice.delay_s
         far_hop_s = near_hop_s + self.backhaul_s
         sent_s = send_s + air_s
@@ -172,7 +173,7 @@ class Pricer:
             weighted_cost(latency_s, energy_j, self.time_weight, self.energy_weight),
             now + latency_s <= task.due_s + SLACK_S,
             send_s - now, air_s + best_hop_s, best_start_s - (sent_s + best_hop_s), compute_s, back_s + best_hop_s,
-            power_w, 0.0, best, route.servers, slice.power_w, route.gain_per_w, route,
+            power_w, 0.0, best, route.servers, slice.power_w, route.gain_per_w, route, unharmed_s,
         )
         # fmt: on
 
@@ -187,6 +188,6 @@ class Pricer:
             weighted_cost(latency_s, energy_j, self.time_weight, self.energy_weight),
             self.clock.now_s + latency_s <= task.due_s + SLACK_S,
             0.0, 0.0, queue_s, compute_s, 0.0,
-            0.0, frequency_hz, lane, route.servers, 0.0, 0.0, route,
+            0.0, frequency_hz, lane, route.servers, 0.0, 0.0, route, 0.0,
         )
         # fmt: on

@@ -10,7 +10,8 @@ from msgspec import Struct
 from testbed.engine.ledger import Lane
 
 if TYPE_CHECKING:
-    from testbed.engine.options import Route
+    from testbed.engine.options import Pricer, Route
+    from testbed.engine.state import Task
 
 
 class Option(Struct, frozen=True, eq=False, gc=False):
@@ -42,7 +43,8 @@ class Option(Struct, frozen=True, eq=False, gc=False):
     gain_per_w: float
     """Signal over noise and interference, for each watt sent; 0 when local."""
     route: Route
-    """The engine's handle; not for policies."""
+    air_s: float
+    """The engine's handle, and the upload's time on an unharmed link; not for policies."""
 
     @property
     def wait_s(self) -> float:
@@ -59,26 +61,65 @@ class Option(Struct, frozen=True, eq=False, gc=False):
 
 
 class View(Struct, frozen=True, eq=False, gc=False):
-    """The task that a decision is about. Times are emulated seconds."""
+    """The task that a decision is about. Times are emulated seconds. What a policy does not read costs nothing."""
 
-    id: int
-    """Also the `id` of the task's record, which carries the decision's outcome."""
-    job: int
-    terminal: int
-    """Counted from 0."""
-    name: str
+    _task: Task
+    _pricer: Pricer
     now_s: float
-    bits: float
-    cycles: float
-    items: float
-    """Frames. Splits round to whole ones, unless sizes are continuous."""
-    time_left_s: float
-    """To the task's own deadline."""
-    job_time_left_s: float
-    later_share: float
-    """The part of the job's size that comes after this task."""
-    share: float
-    """This task's part of the job's size."""
+
+    @property
+    def id(self) -> int:
+        """Also the `id` of the task's record, which carries the decision's outcome."""
+        return self._task.id
+
+    @property
+    def job(self) -> int:
+        return self._task.job.id
+
+    @property
+    def terminal(self) -> int:
+        """Counted from 0."""
+        return self._task.job.terminal
+
+    @property
+    def name(self) -> str:
+        return self._task.stage.name
+
+    @property
+    def bits(self) -> float:
+        return self._task.items * self._pricer.item_bits
+
+    @property
+    def cycles(self) -> float:
+        return self._task.items * self._pricer.item_cycles
+
+    @property
+    def items(self) -> float:
+        """Frames. Splits round to whole ones, unless sizes are continuous."""
+        return self._task.items
+
+    @property
+    def time_left_s(self) -> float:
+        """To the task's own deadline."""
+        return self._task.due_s - self.now_s
+
+    @property
+    def job_time_left_s(self) -> float:
+        job = self._task.job
+        return job.arrival_s + job.deadline_s - self.now_s
+
+    @property
+    def later_share(self) -> float:
+        """The part of the job's size that comes after this task."""
+        return self._task.stage.later_share
+
+    @property
+    def share(self) -> float:
+        """This task's part of the job's size."""
+        return self._task.stage.share
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.name} of job {self.job}, now_s={self.now_s:.4g}, items={self.items:g})"
 
 
 class TaskView(View, frozen=True, eq=False, gc=False):
@@ -112,4 +153,7 @@ class SplitView(View, frozen=True, eq=False, gc=False):
     def waits_s(self) -> list[float]:
         """For each candidate, from the end of the upload until it could start."""
         arrival, hop, nearest = self.now_s + self.transfer_s, self.backhaul_s, self.nearest
-        return [max(lane.free_s - arrival, 0.0 if lane is nearest else hop) for lane in self.servers]
+        return [
+            wait if (wait := lane.free_s - arrival) > (least := 0.0 if lane is nearest else hop) else least
+            for lane in self.servers
+        ]

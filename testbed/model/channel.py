@@ -13,7 +13,7 @@ _DEEPEST_FADE = 0.01  # -20 dB
 
 
 def urban_loss_db(distance_m: float) -> float:
-    return 128.1 + 37.6 * log10(max(distance_m, 10.0) / 1000)
+    return 128.1 + 37.6 * log10((distance_m if distance_m > 10 else 10.0) / 1000)
 
 
 def d2a_breakpoint_m(carrier_ghz: float) -> float:
@@ -22,7 +22,7 @@ def d2a_breakpoint_m(carrier_ghz: float) -> float:
 
 def d2a_loss_db(distance_m: float, carrier_ghz: float, shadowing: float = 0.0) -> float:
     """WINNER II D2a. `shadowing` is a standard normal draw: 4 dB up to the breakpoint and 6 dB beyond."""
-    distance, carrier = log10(max(distance_m, 30.0)), log10(carrier_ghz / 5)
+    distance, carrier = log10(distance_m if distance_m > 30 else 30.0), log10(carrier_ghz / 5)
     if distance_m <= d2a_breakpoint_m(carrier_ghz):
         return 21.5 * distance + 44.2 + 20 * carrier + 4 * shadowing
     heights = 18.5 * log10(_STATION_HEIGHT_M * _TERMINAL_HEIGHT_M)

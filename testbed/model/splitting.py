@@ -1,6 +1,7 @@
 """Dividing work among servers."""
 
 from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +23,9 @@ def largest_remainder(total: int, ratios: Sequence[float]) -> list[int]:
 
 def water_level_s(cycles: float, waits_s: Sequence[float], speeds_hz: Sequence[float]) -> float:
     """The earliest time by which servers with these waits can finish `cycles` between them."""
-    level = np.inf
+    level = inf
     work, capacity = cycles, 0.0
-    for wait, speed in sorted(zip(waits_s, speeds_hz, strict=True)):
+    for wait, speed in sorted(zip(waits_s, speeds_hz)):  # noqa: B905 (the keyword costs as much as the sort)
         if wait >= level:
             break
         work += wait * speed
@@ -36,7 +37,7 @@ def water_level_s(cycles: float, waits_s: Sequence[float], speeds_hz: Sequence[f
 def water_filling(cycles: float, waits_s: Sequence[float], speeds_hz: Sequence[float]) -> list[float]:
     """The ratios at which every server used finishes at the water level."""
     level = water_level_s(cycles, waits_s, speeds_hz)
-    work = [(level - wait) * speed if wait < level else 0.0 for wait, speed in zip(waits_s, speeds_hz, strict=True)]
+    work = [(level - wait) * speeds_hz[index] if wait < level else 0.0 for index, wait in enumerate(waits_s)]
     total = sum(work)
     if total == 0:  # so little work that the level rounds to the least wait
         work[int(np.argmin(waits_s))] = total = 1.0

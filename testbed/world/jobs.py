@@ -1,8 +1,8 @@
 """The stream of jobs. It is drawn in batches of a fixed size, so a longer run only adds to a shorter one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -26,10 +26,10 @@ class Job(Struct, gc=False):
     terminal: int
     deadline_s: float
     """Counted from the arrival."""
-    items: list[float]
+    items: Sequence[float]
     """Frames for each task; whole numbers unless sizes are continuous."""
     position: complex
-    fading: list[float]
+    fading: Sequence[float]
     """One channel draw for each task and slice, task by task."""
     luck: int = 1
     """Random bits for the choice of candidate servers."""
@@ -58,7 +58,7 @@ def generate_jobs(scenario: Scenario, seed: int, movement: Movement | None) -> I
     return chain.from_iterable(_batches(scenario, seed, movement))
 
 
-def _batches(scenario: Scenario, seed: int, movement: Movement | None) -> Iterator[list[Job]]:
+def _batches(scenario: Scenario, seed: int, movement: Movement | None) -> Iterator[Iterator[Job]]:
     spec, mobility = scenario.jobs, scenario.mobility
     shares = [stage.share for stage in stages_of(spec)]
     links = len(shares) * scenario.slice_count
@@ -83,11 +83,15 @@ def _batches(scenario: Scenario, seed: int, movement: Movement | None) -> Iterat
         keep = (batch.times_s < scenario.duration_s) & (mbit > 0)
         for is_present in filters:
             keep &= np.fromiter(map(is_present, batch.terminals.tolist(), batch.times_s.tolist()), bool, size)
-        jobs = list(map(Job, count(first), *(column[keep].tolist() for column in columns)))
-        first += len(jobs)
-        yield jobs
+        yield map(Job, count(first), *(_rows(column[keep]) for column in columns))
+        first += int(keep.sum())
         if batch.times_s[-1] >= scenario.duration_s:
             return
+
+
+def _rows(column: NDArray[Any]) -> Iterable[Any]:
+    """Tuples, made as they are asked for. A batch of lists would set off the garbage collector."""
+    return zip(*column.T.tolist(), strict=True) if column.ndim > 1 else column.tolist()
 
 
 def _draw_sizes(scenario: Scenario, rng: np.random.Generator, size: int) -> Floats:
