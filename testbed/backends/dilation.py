@@ -17,39 +17,10 @@ from testbed.model.splitting import water_filling
 from testbed.results.records import TaskRecord
 from testbed.scenario.schema import Scenario
 
-STEPS = (
-    1,
-    1.5,
-    2,
-    2.5,
-    3,
-    3.5,
-    4,
-    4.5,
-    5,
-    6,
-    7,
-    8,
-    10,
-    12,
-    15,
-    20,
-    25,
-    30,
-    40,
-    50,
-    60,
-    80,
-    100,
-    150,
-    200,
-    300,
-    500,
-    1000,
-)
+STEPS = (1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 200, 500, 1000)
 LATE_WORK = 0.01
-SPARE_CORES = 0.5
-"""Left to the orchestrator, gRPC and the rest of the host."""
+SPARE_CORES = 0.3
+"""Left to the orchestrator and the rest of the host. A part's own messages are counted with the part."""
 _PARTS = 4000
 _MESSAGE_CPU_S = 0.0004
 _HARNESS_DELAY_S = 0.001

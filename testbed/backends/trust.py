@@ -102,7 +102,7 @@ class Audit:
             elif self._deciding_s > late.sum() / 2:
                 cause = "decisions took too long, or the orchestrator was kept waiting"
             else:
-                cause = "the host did not keep up; other programs may be using its cores"
+                cause = "the host did not keep up; other programs or virtual machines may be using its cores"
             reasons.append(
                 f"{cause} (parts ended late by {1000 * np.median(late):.1f} ms at the median and"
                 f" {1000 * np.quantile(late, 0.95):.1f} ms at the 95th percentile); use --dilation {step:g}"
