@@ -1,62 +1,18 @@
-"""`testbed train`. Packages offer trainers in the entry-point group `testbed.trainers`, under their agents' names."""
+"""`testbed train`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from time import monotonic
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from testbed.cli import options as o
-from testbed.errors import InputError, suggest
+from testbed.errors import InputError
+from testbed.trainers import Order, Standing, trainer_of
 
-GROUP = "testbed.trainers"
-_EXTRA = ("torch", "onnx", "safetensors")
 _LOG_EVERY_S = 10.0
-
-
-class Order(NamedTuple):
-    """What the user stated. None leaves the choice to the agent or, when resuming, to the checkpoint."""
-
-    agent: str
-    scenario: str | None
-    settings: Mapping[str, Any]
-    seed: int | None
-    steps: int | None
-    episodes: int | None
-    hyperparameters: Mapping[str, Any]
-    out: Path | None
-    resume: bool
-
-
-class Standing(NamedTuple):
-    weights: Path
-    progress: float
-    """From 0 to 1."""
-    steps: int
-    episodes: int
-    reward: float | None
-
-
-Trainer = Callable[[Order, Callable[[Standing], object]], Standing]
-"""Trains, reporting as it goes, and returns where it ended."""
-
-
-def trainer_of(agent: str) -> Trainer:
-    from importlib.metadata import entry_points
-
-    points = {point.name: point for point in entry_points(group=GROUP)}
-    if agent not in points:
-        raise InputError(f'there is no agent "{agent}" to train; {suggest(agent, sorted(points))}')
-    try:
-        trainer: Trainer = points[agent].load()
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _EXTRA:
-            raise
-        raise InputError(f"training needs {error.name}; install it with: pip install '.[train]'") from None
-    return trainer
 
 
 def _line(standing: Standing) -> str:

@@ -9,7 +9,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from testbed.cli.train import GROUP
+from testbed.cautions import caution
 from testbed.errors import InputError, suggest
 from testbed.policy.loading import Recipe, recipe_of, split_label
 from testbed.policy.player import Player
@@ -23,6 +23,7 @@ from testbed.scenario.settings import by_key, plain
 from testbed.sweeps.plan import Contender, Plan, Point, load_policy, workload_file
 from testbed.sweeps.schema import SweepFile
 from testbed.sweeps.training import check_training
+from testbed.trainers import GROUP
 
 MAX_KEYS = 100
 MAX_POINTS = 10_000
@@ -200,6 +201,7 @@ def _try_out(plan: Plan, recipes: dict[int, Recipe]) -> None:
         raise InputError(f"{'latency: paper' if plan.latency == 'paper' else 'train'} needs the backend sim")
     for point in plan.points[:: -max(1, len(plan.points) // _TRIED_POINTS)]:
         scenario = point.load()
+        caution(scenario)
         check_training(point)
         for index in point.policies:
             recipe = recipes[index]

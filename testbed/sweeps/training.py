@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Container
 from pathlib import Path
 
-from testbed.cli.train import Order, trainer_of
 from testbed.errors import InputError
 from testbed.policy.loading import Recipe
 from testbed.sweeps.plan import Contender, Point, load_policy
+from testbed.trainers import Order, trainer_of
 
 _LENGTHS = ("steps", "episodes")
 

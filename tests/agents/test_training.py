@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from testbed import InputError, load_scenario
 from testbed.cli import app
 from testbed.simulate import simulate
-from testbed_agents.training import command
+from testbed_agents.training import command, folder
 from testbed_agents.training.loop import Training
 
 SMALL = "--hyper warm_up=50 --hyper batch=16 --hyper width=8 --hyper buffer=200 --hyper environments=2"
@@ -20,8 +20,8 @@ def train(flags, out):
     return CliRunner().invoke(app, ["train", *flags.split(), "--out", str(out)], catch_exceptions=False)
 
 
-def weights(folder):
-    return next(folder.glob("*.onnx")).read_bytes()
+def weights(out):
+    return next(out.glob("*.onnx")).read_bytes()
 
 
 def test_td3_learns_to_split_from_random_weights(tmp_path):
@@ -59,6 +59,25 @@ def test_an_interrupted_and_resumed_training_equals_an_unbroken_one(agent, tmp_p
     assert weights(tmp_path / "broken") != weights(tmp_path / "whole")
     train(f"{agent} --resume", tmp_path / "broken")
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole") != weights(tmp_path / "other")
+
+
+def test_resuming_mends_a_folder_whose_training_died_just_after_its_last_checkpoint(tmp_path, monkeypatch):
+    flags, whole, broken = f"td3 --steps 200 {SMALL}", tmp_path / "whole", tmp_path / "broken"
+    train(flags, whole)
+    replace_file = folder.replace_file
+
+    def dying(path, content):
+        if path.suffix == ".onnx" and path.exists():
+            raise KeyboardInterrupt
+        replace_file(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(folder, "replace_file", dying)
+        train(flags, broken)
+    assert weights(broken) != weights(whole)
+    train("td3 --resume", broken)
+    assert weights(broken) == weights(whole)
+    assert json.loads((broken / "training.json").read_text())["complete"]
 
 
 def test_the_folder_says_what_was_trained_and_holds_the_curve(tmp_path):

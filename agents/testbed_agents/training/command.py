@@ -7,9 +7,9 @@ from time import monotonic
 from msgspec.structs import asdict, replace
 
 from testbed import InputError, Scenario, load_scenario
-from testbed.cli.train import Order, Standing
 from testbed.results.folder import claim
 from testbed.scenario.documents import validated
+from testbed.trainers import Order, Standing
 from testbed_agents.training.agents import AGENTS
 from testbed_agents.training.folder import Plan, read_checkpoint, write_folder
 from testbed_agents.training.loop import Training
@@ -75,8 +75,7 @@ def train(order: Order, show: Callable[[Standing], object]) -> Standing:
         reward = tally.curve[-1].reward if tally.curve else None
         return Standing(folder / f"{plan.agent}.onnx", training.progress, tally.steps, tally.episodes, reward)
 
-    if not order.resume:
-        write_folder(folder, plan, training)
+    write_folder(folder, plan, training)  # a killed training may have left files older than its checkpoint
     saved_s = monotonic()
     while training.progress < 1:
         training.play_round(lambda: show(standing()))
