@@ -51,7 +51,7 @@ def test_the_dqn_target_takes_the_best_next_value(double, expected):
 
 
 def test_the_dirichlet_head_acts_with_its_mean_and_noise_stays_on_the_simplex():
-    actor = DirichletActor(3, 8, False)
+    actor = DirichletActor(3, 8)
     always(actor.dense, [-1.0, 0.0, 2.0])
     assert actor.concentrations(RAIL_STATE)[0].tolist() == approx([0.314262, 0.694147, 2.127928], abs=1e-6)
     mean = actor(RAIL_STATE)
@@ -61,9 +61,7 @@ def test_the_dirichlet_head_acts_with_its_mean_and_noise_stays_on_the_simplex():
 
 
 def test_the_td3_target_takes_the_lesser_critic():
-    learner = TwinDelayed(
-        AGENTS["td3-paper"].hyper, lambda: DirichletActor(3, 8, False), lambda: PaperCritic(3, 8, False)
-    )
+    learner = TwinDelayed(AGENTS["td3-paper"].hyper, lambda: DirichletActor(3, 8), lambda: PaperCritic(3, 8))
     for critic, value in zip(learner.critics, (2.0, 1.5), strict=True):
         always(critic.target.dense, [value])
     batch = Batch(RAIL_STATE, torch.ones(1, 3), torch.tensor([0.5]), RAIL_STATE, torch.tensor([0.98]))
@@ -92,6 +90,17 @@ def test_descending_equals_torchs_adam_on_the_squared_error():
     assert torch.allclose(ours.weight, theirs.weight, atol=1e-6)
 
 
+def test_steps_too_small_for_bfloat16_still_add_up():
+    network = nn.Linear(1, 1, bias=False)
+    nn.init.ones_(network.weight)
+    trained, one = Trained(network, nn.Linear(1, 1, bias=False), 1e-3, torch.bfloat16), torch.ones(1).bfloat16()
+    for _ in range(100):  # under a steady slope, each step of Adam is its rate; bfloat16's spacing here is 4e-3
+        trained.descend(network(one), one, 1.0)
+    trained.follow(0.5)
+    assert trained.exact().weight.item() == approx(0.9, abs=1e-5)
+    assert [network(one).item(), trained.target(one).item()] == approx([0.9, 0.95], abs=2e-3)
+
+
 def test_the_papers_latency_adds_maxima_from_different_servers():
     assert paper_latency_s(1.155e10, [0.3, 0.5, 0.2], [0.2, 0.0, 0.6], [1e10] * 3, 0.0105) == approx(1.188)
 
@@ -103,18 +112,18 @@ def test_the_papers_rewards():
 
 def test_replay_draws_in_proportion_to_priority_and_weights_undo_it():
     replay = PrioritisedReplay(1000, 0.9, alpha=0.5)
-    places = replay.add([transition()] * 200)
+    places = np.array([replay.add(transition()) for _ in range(200)])
     replay.reprioritise(places, np.where(places < 50, 9.0, 1.0))
     drawn, weights = replay.draw(20_000, 1.0, np.random.default_rng(0))
     assert drawn.max() == 199
     assert (drawn < 50).mean() == approx(50 * 3 / (50 * 3 + 150), abs=0.01)
-    assert weights.numpy()[drawn < 50] == approx(1 / 3, abs=1e-3)
+    assert weights[drawn < 50] == approx(1 / 3, abs=1e-3)
 
 
 def test_replay_forgets_the_oldest_and_takes_states_of_any_size():
     replay = Replay(3, 0.5)
     for rows, reward, steps in ((2, 1.0, 1), (4, 2.0, 2), (3, 3.0, 0), (2, 4.0, 1)):
-        replay.add([transition(rows, reward, steps)])
+        replay.add(transition(rows, reward, steps))
     batch = replay.batch(np.arange(3))
     assert batch.reward.tolist() == [4.0, 2.0, 3.0]
     assert batch.discount.tolist() == [0.5, 0.25, 0.0]

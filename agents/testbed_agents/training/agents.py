@@ -47,8 +47,8 @@ def _td3(hyper: Td3Hyper, process: Any) -> Learner:
 
 
 def _td3_paper(hyper: Td3Hyper, process: Any) -> Learner:
-    sizes = (process.choices, hyper.width, hyper.bfloat16 and torch.cpu._is_avx512_bf16_supported())
-    return TwinDelayed(hyper, partial(networks.DirichletActor, *sizes), partial(networks.PaperCritic, *sizes))
+    sizes, halved = (process.choices, hyper.width), hyper.bfloat16 and torch.cpu._is_avx512_bf16_supported()
+    return TwinDelayed(hyper, partial(networks.DirichletActor, *sizes), partial(networks.PaperCritic, *sizes), halved)
 
 
 # fmt: off

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from testbed_agents.process import Action, State
@@ -12,21 +13,11 @@ from testbed_agents.training.learner import Learner, Trained
 from testbed_agents.training.replay import Batch, PrioritisedReplay, padded
 
 
-class _Greedy(nn.Module):
-    def __init__(self, policy: nn.Module) -> None:
-        super().__init__()
-        self.policy = policy
-
-    def forward(self, state: Tensor) -> Tensor:
-        best: Tensor = self.policy(state).argmax(-1, keepdim=True)
-        return best
-
-
-def _advantages(values: Tensor, state: Tensor) -> Tensor:
+def _advantages(values: NDArray[np.float32], state: State) -> NDArray[np.float32]:
     """What `SharedQ` has learned about each choice, beyond its estimated cost and the state's value."""
     real = state[:, 1:, 0]
     learned = (values + state[:, 1:, 1]) * real
-    return (learned - learned.sum(1, True) / real.sum(1, True)) * real
+    return (learned - learned.sum(1, keepdims=True) / real.sum(1, keepdims=True)) * real
 
 
 class Dqn(Learner):
@@ -39,8 +30,8 @@ class Dqn(Learner):
         self.trained = {"policy": self.q}
         self.replay = PrioritisedReplay(hyper.buffer, hyper.discount, hyper.replay_alpha)
 
-    def acting(self) -> nn.Module:
-        return _Greedy(self.q.network)
+    def action(self, output: Tensor) -> Tensor:
+        return output.argmax(-1, keepdim=True)
 
     def explore(self, states: Sequence[State]) -> list[Action]:
         hyper, batch = self.hyper, padded(states)
@@ -61,7 +52,7 @@ class Dqn(Learner):
 
     def targets(self, batch: Batch) -> Tensor:
         """DSSO eq. 23."""
-        with torch.no_grad():
+        with torch.inference_mode():
             values: Tensor = self.q.target(batch.following)
             if self.hyper.double:
                 best = values.gather(1, self.q.network(batch.following).argmax(1, keepdim=True)).squeeze(1)
@@ -76,14 +67,16 @@ class Dqn(Learner):
         places, weights = self.replay.draw(hyper.batch, beta, self.rng)
         batch = self.replay.batch(places)
         # Descend the weighted mean of eq. 24's squared error, whose slope is twice the error.
-        values, taken = self.q.network(batch.state), batch.action.long()
-        errors = values.detach().gather(1, taken).squeeze(1) - self.targets(batch)
+        values = self.q.network(batch.state)
+        numbers, states = values.detach().numpy(), batch.state.numpy()
+        taken = (np.arange(hyper.batch), batch.action.numpy()[:, 0].astype(np.intp))
+        errors = numbers[taken] - self.targets(batch).numpy()
         if hyper.huber:
-            errors = errors.clamp(-1, 1)
-        slopes = _advantages(values.detach(), batch.state) * hyper.shrink if hyper.shrink else torch.zeros_like(values)
-        slopes.scatter_add_(1, taken, (errors * weights).unsqueeze(1))
-        self.q.descend(values.view(-1), slopes.view(-1) * (2 / hyper.batch), self.rate_share)
-        self.replay.reprioritise(places, errors.numpy())
+            errors = errors.clip(-1, 1)
+        slopes = hyper.shrink * _advantages(numbers, states) if hyper.shrink else np.zeros(numbers.shape, np.float32)
+        slopes[taken] += errors * weights
+        self.q.descend(values, torch.from_numpy(slopes * (2 / hyper.batch)), self.rate_share)
+        self.replay.reprioritise(places, errors)
         self.updates += 1
         if self.updates % hyper.target_every == 0:
             self.q.follow(1.0)

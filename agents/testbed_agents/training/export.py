@@ -6,18 +6,27 @@ import warnings
 import onnx
 import torch
 from onnx import numpy_helper
-from torch import Tensor
+from torch import Tensor, nn
 
 from testbed_agents.learned import VERSION
 from testbed_agents.process import State
 from testbed_agents.training.learner import Learner
 
 
+class _Acting(nn.Module):
+    def __init__(self, learner: Learner) -> None:
+        super().__init__()
+        self.policy, self.action = learner.trained["policy"].exact(), learner.action
+
+    def forward(self, state: Tensor) -> Tensor:
+        return self.action(self.policy(state))
+
+
 def _parameters(learner: Learner) -> dict[str, Tensor]:
     return {
-        f"{name}.{key}": parameter.detach()
+        f"{name}.{key}": parameter
         for name, trained in learner.trained.items()
-        for key, parameter in trained.network.named_parameters()
+        for key, parameter in trained.named(trained.flat).items()
     }
 
 
@@ -29,7 +38,7 @@ def export(learner: Learner, example: State, facts: dict[str, str]) -> bytes:
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the tracer is deprecated, but takes 0.1 s where dynamo takes 5
         torch.onnx.export(
-            learner.acting(),
+            _Acting(learner),
             (torch.from_numpy(example),),
             file,  # type: ignore[arg-type]
             input_names=["state"],
@@ -56,4 +65,4 @@ def load_into(learner: Learner, model: onnx.ModelProto) -> None:
     for name, parameter in _parameters(learner).items():
         parameter.copy_(torch.tensor(stored[name]))
     for trained in learner.trained.values():
-        trained.follow(1.0)
+        trained.restore(trained.tensors() | {"flat_target": trained.flat})

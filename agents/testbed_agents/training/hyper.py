@@ -57,4 +57,4 @@ class Td3Hyper(Hyper):
     target_noise: Noise
     target_clip: Noise
     bfloat16: bool
-    """Compute the widest layers in bfloat16 if the CPU can."""
+    """For td3-paper: compute in bfloat16 if the CPU can. The weights and Adam stay in float32."""

@@ -5,6 +5,7 @@ So a checkpoint between two rounds needs no simulator state, and a resumed train
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import isfinite
 from time import process_time
 
 import numpy as np
@@ -87,14 +88,12 @@ class Training:
         while self.progress < 1 and (episodes := [episode for episode in episodes if not episode.over]):
             learner.progress = self.progress
             stepped = episodes[: self.steps - tally.steps] if self.steps else episodes
-            fresh = []
             for episode, action in zip(stepped, learner.explore([episode.state for episode in stepped]), strict=True):
                 episode.step(action)
-                fresh += episode.process.transitions
+                for transition in episode.process.transitions:
+                    learner.replay.add(transition)
+                    rewards.append(transition.reward)
                 episode.process.transitions.clear()
-            if fresh:
-                learner.replay.add(fresh)
-                rewards += [transition.reward for transition in fresh]
             before, tally.steps = tally.steps, tally.steps + len(stepped)
             if tally.steps >= hyper.warm_up and len(learner.replay):
                 for _ in range(tally.steps // hyper.steps_per_update - before // hyper.steps_per_update):
@@ -110,7 +109,7 @@ class Training:
             raise InputError("the scenario gives the agent nothing to decide; raise its duration or load")
 
     def _check_finite(self) -> None:
-        if not self.learner.trained["policy"].flat.sum().isfinite():
+        if not isfinite(self.learner.trained["policy"].flat.sum()):
             raise RunError(f"training diverged at step {self.tally.steps}; lower --learning-rate")
 
     def weights(self) -> bytes:

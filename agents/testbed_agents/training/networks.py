@@ -11,13 +11,13 @@ _MOST = 1e7
 
 def squashed(state: Tensor) -> Tensor:
     """Features are ratios with long tails. Negative ones count as 0."""
-    return torch.log1p(state.clamp(0, _MOST))
+    return torch.log1p(state.clamp(0.0, _MOST))
 
 
 def dueling(value: Tensor, advantages: Tensor, real: Tensor, chances: Tensor | None = None) -> Tensor:
     """DSSO eq. 22, over the rows that are choices. The mean is weighted by `chances`, if given."""
     mean = (advantages * (on_simplex(real) if chances is None else chances)).sum(-1, keepdim=True)
-    return torch.where(real > 0, advantages + (value - mean), NEVER)
+    return (advantages + (value - mean)).masked_fill_(real.logical_not(), NEVER)
 
 
 def on_simplex(weights: Tensor) -> Tensor:
@@ -33,31 +33,27 @@ class Shared(nn.Module):
         self.others, self.second = nn.Linear(width, width), nn.Linear(width, width, bias=False)
 
     def forward(self, task: Tensor, choices: Tensor, real: Tensor) -> Tensor:
-        hidden = torch.relu(self.first(choices) + self.task(task)) * real
+        if choices.dim() == 2:  # a lone state has no padding, and ONNX Runtime makes one step of this
+            hidden = torch.relu(linear(choices, self.first.weight, self.task(task)))
+        else:
+            hidden = torch.relu(self.first(choices) + self.task(task)) * real
         context = self.others(hidden.amax(-2, keepdim=True))
         return torch.relu(self.second(hidden) + context)
 
 
 class Dense(nn.Module):
-    """Two hidden layers with ReLU. With `halved`, the square one is computed in bfloat16 during training."""
+    """Two hidden layers with ReLU. It computes in its parameters' type, and takes and gives float32."""
 
-    def __init__(self, inputs: int, width: int, outputs: int, halved: bool = False) -> None:
+    def __init__(self, inputs: int, width: int, outputs: int) -> None:
         super().__init__()
-        self.first, self.second, self.last = (
-            nn.Linear(inputs, width),
-            nn.Linear(width, width),
-            nn.Linear(width, outputs),
-        )
-        self.halved = halved
+        self.first, self.second = nn.Linear(inputs, width), nn.Linear(width, width)
+        self.last = nn.Linear(width, outputs)
+        self._layers = [(layer.weight, layer.bias) for layer in self.children()]  # quicker than a module's look-up
 
     def forward(self, inputs: Tensor) -> Tensor:
-        first, second, last = self.first, self.second, self.last
-        hidden = linear(inputs, first.weight, first.bias)
-        if self.halved and len(inputs) >= 64:
-            hidden = linear(hidden.bfloat16().relu_(), second.weight.bfloat16(), second.bias.bfloat16()).relu_().float()
-        else:
-            hidden = linear(hidden.relu_(), second.weight, second.bias).relu_()
-        return linear(hidden, last.weight, last.bias)
+        first, second, last = self._layers
+        hidden = linear(inputs.type_as(first[0]), *first).relu_()
+        return linear(linear(hidden, *second).relu_(), *last).float()
 
 
 class SharedQ(nn.Module):
@@ -80,7 +76,7 @@ class SharedQ(nn.Module):
     def forward(self, state: Tensor) -> Tensor:
         features, real, costs = squashed(state), state[..., 1:, :1], state[..., 1:, 1]
         task, choices = features[..., :1, :], features[..., 1:, :]
-        advantages: Tensor = self._SCALE * self.advantage(self.shared(task, choices, real)).squeeze(-1)
+        advantages: Tensor = (self._SCALE * self.advantage(self.shared(task, choices, real))).squeeze(-1)
         if torch.onnx.is_in_onnx_export():  # the value and the mean are the same for every choice
             return advantages - costs
         real = real.squeeze(-1)
@@ -158,18 +154,19 @@ class SharedCritic(nn.Module):
         return _by_hope(self.head(pooled), state[:, 0, 1])
 
 
-def _flat(state: Tensor) -> Tensor:
+def _rail_inputs(state: Tensor, *more: Tensor) -> Tensor:
     """The rail paper's state: the task's three figures, K waits and K capacities."""
-    return torch.cat([state[..., 0, 1:], state[..., 1:, 1], state[..., 1:, 2]], -1)
+    _, waits, capacities, _ = state[..., 1:, :].unbind(-1)
+    return torch.cat([state[..., 0, 1:], waits, capacities, *more], -1)
 
 
 class DirichletActor(Actor):
-    def __init__(self, servers: int, width: int, halved: bool) -> None:
+    def __init__(self, servers: int, width: int) -> None:
         super().__init__()
-        self.dense = Dense(3 + 2 * servers, width, servers, halved)
+        self.dense = Dense(3 + 2 * servers, width, servers)
 
     def concentrations(self, state: Tensor) -> Tensor:
-        return softplus(self.dense(_flat(state))) + 1e-3
+        return softplus(self.dense(_rail_inputs(state))) + 1e-3
 
     def forward(self, state: Tensor) -> Tensor:
         return on_simplex(self.concentrations(state) * state[..., 1:, 0])
@@ -184,10 +181,10 @@ class DirichletActor(Actor):
 
 
 class PaperCritic(nn.Module):
-    def __init__(self, servers: int, width: int, halved: bool) -> None:
+    def __init__(self, servers: int, width: int) -> None:
         super().__init__()
-        self.dense = Dense(3 + 3 * servers, width, 1, halved)
+        self.dense = Dense(3 + 3 * servers, width, 1)
 
     def forward(self, state: Tensor, ratios: Tensor) -> Tensor:
-        value: Tensor = self.dense(torch.cat([_flat(state), ratios], -1)).squeeze(-1)
+        value: Tensor = self.dense(_rail_inputs(state, ratios)).squeeze(-1)
         return value

@@ -37,37 +37,28 @@ class Replay:
     def __init__(self, capacity: int, discount: float) -> None:
         self.capacity, self.discount = capacity, discount
         self.added = 0
-        self.arrays: dict[str, NDArray[Any]] = {}
+        self.arrays: dict[str, NDArray[Any]] = {name: np.zeros(capacity, np.float32) for name in ("reward", "discount")}
 
     def __len__(self) -> int:
         return min(self.added, self.capacity)
 
-    def add(self, transitions: Sequence[Transition]) -> Indices:
-        states, actions, rewards, followings, steps = zip(*transitions, strict=True)
-        both = padded(states + followings)
-        discounts = [self.discount**count if count else 0.0 for count in steps]
-        columns = (both[: len(states)], padded(actions), np.array(rewards), both[len(states) :], np.array(discounts))
-        places = np.arange(self.added, self.added + len(states)) % self.capacity
-        for name, new in zip(Batch._fields, columns, strict=True):
-            kept = self.arrays.get(name)
-            if kept is None:
-                kept = self.arrays[name] = np.zeros((self.capacity, *new.shape[1:]), np.float32)
-            if kept.shape[1:] > new.shape[1:]:
-                new = _widened(new, kept.shape[1])
-            elif kept.shape[1:] < new.shape[1:]:
-                kept = self.arrays[name] = _widened(kept, new.shape[1])
-            kept[places] = new
-        self.added += len(states)
-        return places
+    def add(self, transition: Transition) -> int:
+        """Returns its place."""
+        state, action, reward, following, steps = transition
+        place, arrays = self.added % self.capacity, self.arrays
+        arrays["reward"][place], arrays["discount"][place] = reward, self.discount**steps if steps else 0.0
+        for name, new in (("state", state), ("action", action), ("following", following)):
+            if name not in arrays:
+                arrays[name] = np.zeros((self.capacity, *new.shape), np.float32)
+            if (lacking := len(new) - arrays[name].shape[1]) > 0:
+                arrays[name] = np.pad(arrays[name], [(0, 0), (0, lacking), (0, 0)][: 1 + new.ndim])
+            arrays[name][place] = 0
+            arrays[name][place, : len(new)] = new
+        self.added += 1
+        return place
 
     def batch(self, places: Indices) -> Batch:
         return Batch(*[torch.from_numpy(self.arrays[name].take(places, 0)) for name in Batch._fields])
-
-
-def _widened(array: NDArray[Any], rows: int) -> NDArray[np.float32]:
-    wide = np.zeros((len(array), rows, *array.shape[2:]), np.float32)
-    wide[:, : array.shape[1]] = array
-    return wide
 
 
 class PrioritisedReplay(Replay):
@@ -79,12 +70,12 @@ class PrioritisedReplay(Replay):
         blocks = -(-capacity // _BLOCK)
         self.arrays |= {"priority": np.zeros((blocks, _BLOCK)), "sums": np.zeros(blocks), "highest": np.ones(1)}
 
-    def add(self, transitions: Sequence[Transition]) -> Indices:
-        places = super().add(transitions)
-        self._set(places, self.arrays["highest"])
-        return places
+    def add(self, transition: Transition) -> int:
+        place = super().add(transition)
+        self._set(place, self.arrays["highest"])
+        return place
 
-    def draw(self, count: int, beta: float, rng: np.random.Generator) -> tuple[Indices, Tensor]:
+    def draw(self, count: int, beta: float, rng: np.random.Generator) -> tuple[Indices, NDArray[np.float32]]:
         """Places, and the importance weights that undo their bias."""
         priority, edges = self.arrays["priority"], self.arrays["sums"].cumsum()
         draws = 1 - rng.random((2, count))  # never 0, so never an empty place
@@ -92,7 +83,7 @@ class PrioritisedReplay(Replay):
         within = priority.take(blocks, 0).cumsum(1)
         places = blocks * _BLOCK + (within >= (draws[1] * within[:, -1])[:, None]).argmax(1)
         weights = priority.take(places) ** -beta
-        return places, torch.from_numpy((weights / weights.max()).astype(np.float32))
+        return places, (weights / weights.max()).astype(np.float32)
 
     def reprioritise(self, places: Indices, errors: NDArray[np.float32]) -> None:
         priorities = (np.abs(errors) + 1e-3) ** self.alpha
@@ -100,7 +91,7 @@ class PrioritisedReplay(Replay):
         highest[0] = max(0.99 * highest[0], priorities.max())  # fading, or one early outlier would rule for good
         self._set(places, priorities)
 
-    def _set(self, places: Indices, priorities: NDArray[Any]) -> None:
+    def _set(self, places: Indices | int, priorities: NDArray[Any]) -> None:
         priority, blocks = self.arrays["priority"], places // _BLOCK
         priority.put(places, priorities)
-        self.arrays["sums"][blocks] = priority.take(blocks, 0).sum(1)
+        self.arrays["sums"][blocks] = priority[blocks].sum(-1)

@@ -12,28 +12,21 @@ from testbed_agents.training.networks import Actor
 from testbed_agents.training.replay import Batch, Replay, padded
 
 
-class _Acting(nn.Module):
-    def __init__(self, policy: nn.Module) -> None:
-        super().__init__()
-        self.policy = policy
-
-    def forward(self, state: Tensor) -> Tensor:
-        ratios: Tensor = self.policy(state)
-        return ratios
-
-
 class TwinDelayed(Learner):
-    def __init__(self, hyper: Td3Hyper, actor: Callable[[], Actor], critic: Callable[[], nn.Module]) -> None:
+    def __init__(
+        self, hyper: Td3Hyper, actor: Callable[[], Actor], critic: Callable[[], nn.Module], halved: bool = False
+    ) -> None:
         super().__init__(hyper.final_rate_share)
         self.hyper = hyper
         self.actor, self.target_actor = actor(), actor()
-        self.policy = Trained(self.actor, self.target_actor, hyper.learning_rate)
-        self.critics = [Trained(critic(), critic(), hyper.critic_learning_rate) for _ in range(2)]
+        dtype = torch.bfloat16 if halved else torch.float32
+        self.policy = Trained(self.actor, self.target_actor, hyper.learning_rate, dtype)
+        self.critics = [Trained(critic(), critic(), hyper.critic_learning_rate, dtype) for _ in range(2)]
         self.trained = {"policy": self.policy, "critic1": self.critics[0], "critic2": self.critics[1]}
         self.replay = Replay(hyper.buffer, hyper.discount)
 
-    def acting(self) -> nn.Module:
-        return _Acting(self.actor)
+    def action(self, output: Tensor) -> Tensor:
+        return output
 
     def explore(self, states: Sequence[State]) -> list[Action]:
         with torch.inference_mode():
@@ -45,7 +38,7 @@ class TwinDelayed(Learner):
     def targets(self, batch: Batch) -> Tensor:
         """Rail eqs. 11 and 14: the lesser of the target critics, at a smoothed target action."""
         hyper, following = self.hyper, batch.following
-        with torch.no_grad():
+        with torch.inference_mode():
             ratios = self.target_actor.sample(following)
             noise = (hyper.target_noise * torch.randn_like(ratios)).clamp(-hyper.target_clip, hyper.target_clip)
             ratios = self.target_actor.perturbed(ratios, noise, following)
@@ -57,9 +50,8 @@ class TwinDelayed(Learner):
         batch = self.replay.batch(self.rng.integers(len(self.replay), size=hyper.batch))
         # Each critic descends its mean squared error, whose slope is twice the error.
         targets = self.targets(batch)
-        taken = nn.functional.pad(batch.action, (0, batch.state.shape[1] - 1 - batch.action.shape[1]))
         for critic in self.critics:
-            values = critic.network(batch.state, taken)
+            values = critic.network(batch.state, batch.action)
             critic.descend(values, (values.detach() - targets) * (2 / hyper.batch), self.rate_share)
         self.updates += 1
         if self.updates % hyper.policy_delay:

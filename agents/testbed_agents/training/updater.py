@@ -33,7 +33,7 @@ def serve(name: str, seed: int, pipe: Connection) -> None:
     pipe.send_bytes(END)
     published_s, replay = monotonic(), learner.replay
     for message in iter(pipe.recv_bytes, END):
-        replay.add([unpack(message, agent.policy.process_type.columns)])
+        replay.add(unpack(message, agent.policy.process_type.columns))
         if replay.added >= WARM_UP and replay.added % TRANSITIONS_PER_UPDATE == 0:
             learner.update()
             if monotonic() - published_s >= PUBLISH_EVERY_S:
