@@ -1,7 +1,8 @@
 """`dsso`: a dueling DQN that chooses the place and the power or frequency. One job is one episode."""
 
 from dataclasses import dataclass
-from operator import itemgetter
+from functools import lru_cache
+from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ LATE = 0.15
 """The penalty for a late job, in units of cost. A failed job pays it four times."""
 _PRIOR_S = 10.0
 """The scenario's arrival rate counts as much as this many seconds of observed arrivals."""
+_SPEED_HZ = attrgetter("speed_hz")
+
+_Level = tuple[Option, float, float, float, float, float]
+"""A choice, the time that a split would save, the time that it holds its queue (the CPU or the radio), its wait for
+that queue, the rate at which others join it, and its toll on the servers."""
 
 
 class Place(NamedTuple):
@@ -63,6 +69,13 @@ def typical_job_s(scenario: Scenario) -> float:
         speed for plan in lay_out(scenario).slices.values() for speed in plan.speeds_hz.values()
     ]
     return min(count * fmean(jobs.size_mbit) * 1e6 * jobs.cycles_per_bit / fmean(speeds_hz), fmean(jobs.deadline_s))
+
+
+@lru_cache(maxsize=1024)
+def _clocks_hz(least_hz: float, cheapest_hz: float, top_hz: float) -> tuple[float, ...]:
+    """A terminal's low, cheapest and top frequency, where they differ."""
+    cheapest_hz = min(cheapest_hz, top_hz)
+    return tuple({max(SLOW * cheapest_hz, least_hz), cheapest_hz, top_hz}) if top_hz > least_hz else (top_hz,)
 
 
 @dataclass(slots=True)
@@ -116,40 +129,21 @@ class DssoProcess(Process[TaskView]):
         jobs_per_s = (task.job + self.prior_jobs) / (task.now_s + _PRIOR_S)
         own_per_s, uploads_per_s = jobs_per_s * self.own_toll, jobs_per_s * self.upload_toll
         covered_s = max(0.0, self._ends_s.get(task.job, 0.0) - task.now_s) if joins else 0.0
-        left_s = task.job_time_left_s
-
-        local, slices = [], []
-        for option in task.options:
-            if option.local:
-                local = [(level, 0.0, level.compute_s, level.queue_s, own_per_s, 0.0) for level in self._clocks(option)]
-            else:
-                slices.append((option.cost, option))
-        if len(slices) > SLICES_SEEN:
-            slices = sorted(slices, key=itemgetter(0))[:SLICES_SEEN]
-        levels, rate = local, uploads_per_s if self.radio_queues else 0.0
-        for _, option in slices:
-            pooled_s = task.cycles / sum([lane.speed_hz for lane in option.servers])
-            saved_s = option.compute_s - pooled_s if self.splitting else 0.0
-            lanes_s = uploads_per_s * pooled_s * (min(option.queue_s, FOREVER_S) + pooled_s / 2)
-            levels.append((option, saved_s, option.upload_s, option.radio_wait_s, rate, lanes_s))
-            if option.power_w < 0.9 * self.most_w:
-                loud = option.at(power_w=min(LOUD * option.power_w, self.most_w))
-                levels.append((loud, saved_s, loud.upload_s, loud.radio_wait_s, rate, lanes_s))
-
-        own_s = task.cycles / task.options[0].server.speed_hz if task.options[0].local else 0.0
+        left_s, first = task.job_time_left_s, task.options[0]
+        own_s = task.cycles / first.server.speed_hz if first.local else 0.0
         # fmt: off
         values = [
-            1.0, 3 * beside, 3 * free_after, 3 * local_after, covered_s * per_s, min(left_s * per_s, 5.0),
+            1.0, 3.0 * beside, 3.0 * free_after, 3.0 * local_after, covered_s * per_s, min(left_s * per_s, 5.0),
             uploads_per_s / per_s, own_per_s / per_s, own_s * per_s / task.share, self.per_slice, self.splitting,
             time_weight,
         ]
         # fmt: on
         self._choices = choices = []
-        for option, saved_s, held_s, wait_s, rate, lanes_s in levels:
+        for option, saved_s, held_s, wait_s, rate, lanes_s in self._levels(task, own_per_s, uploads_per_s):
             latency_s = option.latency_s - saved_s
             if latency_s > FOREVER_S:
                 latency_s, wait_s = FOREVER_S, min(wait_s, FOREVER_S)
-            toll_s = rate * held_s * (wait_s + held_s / 2) + lanes_s
+            toll_s = rate * held_s * (wait_s + held_s * 0.5) + lanes_s
             added_s = latency_s - covered_s if latency_s > covered_s else 0.0
             spare = (left_s - covered_s - added_s) * per_s
             energy = option.energy_j * per_s
@@ -157,18 +151,33 @@ class DssoProcess(Process[TaskView]):
             # fmt: off
             values += (
                 1.0, time_weight * (added_s + toll_s) * per_s + energy_weight * energy, option.local,
-                3 * latency_s * per_s, 3 * added_s * per_s, 3 * energy, 3 * toll_s * per_s, 3 * held_s * per_s,
-                3 * wait_s * per_s, 3 * option.queue_s * per_s, 3 * spare if spare < 5 else 15.0, spare < 0,
+                3.0 * latency_s * per_s, 3.0 * added_s * per_s, 3.0 * energy, 3.0 * toll_s * per_s,
+                3.0 * held_s * per_s, 3.0 * wait_s * per_s, 3.0 * option.queue_s * per_s,
+                3.0 * spare if spare < 5.0 else 15.0, spare < 0.0,
             )
             # fmt: on
         return self._state(values)
 
-    def _clocks(self, option: Option) -> list[Option]:
-        """The terminal at a low, the cheapest and the top frequency."""
-        top_hz = option.server.speed_hz
-        cheapest_hz = min(self.cheapest_hz, top_hz)
-        clocks_hz = {max(SLOW * cheapest_hz, self.least_hz), cheapest_hz, top_hz} if top_hz > self.least_hz else ()
-        return [option if hz == option.frequency_hz else option.at(frequency_hz=hz) for hz in clocks_hz] or [option]
+    def _levels(self, task: TaskView, own_per_s: float, uploads_per_s: float) -> list[_Level]:
+        levels: list[_Level] = []
+        slices = task.options
+        if slices[0].local:
+            own, *slices = slices
+            for hz in _clocks_hz(self.least_hz, self.cheapest_hz, own.server.speed_hz):
+                level = own if hz == own.frequency_hz else own.at(frequency_hz=hz)
+                levels.append((level, 0.0, level.compute_s, level.queue_s, own_per_s, 0.0))
+        if len(slices) > SLICES_SEEN:
+            slices = sorted(slices, key=attrgetter("cost"))[:SLICES_SEEN]
+        rate = uploads_per_s if self.radio_queues else 0.0
+        for option in slices:
+            pooled_s = task.cycles / sum(map(_SPEED_HZ, option.servers))
+            saved_s = option.compute_s - pooled_s if self.splitting else 0.0
+            lanes_s = uploads_per_s * pooled_s * (min(option.queue_s, FOREVER_S) + pooled_s * 0.5)
+            levels.append((option, saved_s, option.upload_s, option.radio_wait_s, rate, lanes_s))
+            if option.power_w < 0.9 * self.most_w:
+                loud = option.at(power_w=min(LOUD * option.power_w, self.most_w))
+                levels.append((loud, saved_s, loud.upload_s, loud.radio_wait_s, rate, lanes_s))
+        return levels
 
     def answer(self, task: TaskView, action: Action) -> Option:
         option, self._toll_s, end_s = self._choices[int(action[0])]
