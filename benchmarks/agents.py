@@ -24,7 +24,7 @@ from testbed_agents.td3 import Td3
 from testbed_agents.training.agents import AGENTS
 from testbed_agents.training.loop import Training
 
-TURNS = 3
+TURNS = 7
 RACE = load_scenario("hsr-hetero", {"work.continuous": True})
 """Continuous sizes, so that td3's rounding to whole frames gives it no help."""
 RACE_SEEDS = (1000, 1001, 1002)
@@ -54,20 +54,20 @@ def row(what: str, ours: float, peer: float, unit: str, target: float) -> dict[s
 
 
 def training_step(name: str, peer: DQN | TD3, duration_s: float, note: str) -> dict[str, Any]:
-    """One step of the environment and one update. The two take turns, so that noise falls on both alike."""
+    """One step of the environment and one update. The two take turns, and the turn with the median ratio counts."""
     agent = AGENTS[name]
     scenario = load_scenario(agent.scenario, {"duration": duration_s})
     training = Training(agent, agent.hyper.model_copy(update={"warm_up": 100}), scenario, 0, agent.steps, None)
     training.play_round()
     peer.learn(150)
-    ours, theirs = [], []
+    turns = []
     for _ in range(TURNS):
         before = training.tally.steps
         spent_s, steps = cpu_s(training.play_round), training.tally.steps - before
-        ours.append(spent_s / steps)
-        theirs.append(cpu_s(peer.learn, steps, reset_num_timesteps=False) / steps)
+        turns.append((spent_s / steps, cpu_s(peer.learn, steps, reset_num_timesteps=False) / steps))
+    ours_s, theirs_s = sorted(turns, key=lambda turn: turn[1] / turn[0])[TURNS // 2]
     what = f"A training step of {name}{note}, beside Stable-Baselines3 with the same sizes"
-    return row(what, 1e3 * median(ours), 1e3 * median(theirs), "ms", 2.0)
+    return row(what, 1e3 * ours_s, 1e3 * theirs_s, "ms", 2.0)
 
 
 def decision(policy: Dsso | Td3, name: str, peer: DQN | TD3) -> dict[str, Any]:
