@@ -16,6 +16,10 @@ class PolicyError(RunError):
     """A policy raised or made an impossible decision."""
 
 
+class ScenarioWarning(UserWarning):
+    """A scenario runs, but perhaps not as its author meant."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The way out of an unknown name: the closest known one, or else a short list of them."""
     names = list(known)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from testbed.cautions import caution
 from testbed.errors import InputError, suggest
 from testbed.policy.loading import PolicyLike, Recipe, recipe_of
 from testbed.results.folder import check_free
@@ -68,4 +69,6 @@ def recipes_of(policy: PolicyLike | list[PolicyLike] | Mapping[str, PolicyLike])
 
 def scenario_of(source: str | Path | Scenario, settings: Mapping[str, Any] | None, **flags: float | None) -> Scenario:
     """`flags` are the short names: slices, vcpu, servers, load and duration."""
-    return load_scenario(source, by_key(settings) | {k: v for k, v in flags.items() if v is not None})
+    scenario = load_scenario(source, by_key(settings) | {k: v for k, v in flags.items() if v is not None})
+    caution(scenario)
+    return scenario

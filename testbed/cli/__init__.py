@@ -4,6 +4,8 @@ Each command's module imports what it needs inside its function, so that `--help
 """
 
 import sys
+import warnings
+from typing import Any
 
 import typer
 
@@ -16,7 +18,7 @@ from testbed.cli.run import run
 from testbed.cli.score import score
 from testbed.cli.sweep import sweep
 from testbed.cli.train import train
-from testbed.errors import InputError, RunError
+from testbed.errors import InputError, RunError, ScenarioWarning
 
 app = typer.Typer(
     help="Run edge-offloading policies in a simulator, on local gRPC workers or on Kubernetes.",
@@ -39,6 +41,12 @@ app.command()(score)
 
 
 def main() -> None:
+    usual = warnings.formatwarning
+
+    def worded(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> str:
+        return f"warning: {message}\n" if category is ScenarioWarning else usual(message, category, *place, **more)
+
+    warnings.formatwarning = worded
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
     except typer.TyperException as error:  # bad usage, as one line
