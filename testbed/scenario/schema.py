@@ -239,7 +239,7 @@ class Limits(Section):
     open_jobs: Annotated[Count, Field(le=1_000_000)] = 50_000
     """Jobs in the system."""
     drain_s: Positive | None = None
-    """Time allowed after the last arrival. By default ten times the duration, and at least 60 s."""
+    """Time allowed after duration_s. By default ten times the duration, and at least 60 s."""
     attempts: Annotated[Count, Field(le=100)] = 3
     """Tries for a task whose server is lost."""
 
