@@ -4,11 +4,13 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from math import inf
+from threading import Event
 from time import thread_time
 
 from edge_worker.limits import MAX_LANE_PARTS, MAX_LANE_RESCALES
-from edge_worker.pacing import Pace, owed_s
+from edge_worker.pacing import Pace, owed_s, resume_s
 from edge_worker.proto.worker_pb2 import Part, Reply
 from edge_worker.scheduling import ask_for_work_slice
 from edge_worker.workload import FrameError, Workload
@@ -16,10 +18,15 @@ from edge_worker.yardstick import typical_s, yardstick_s
 
 _YARDSTICK_EVERY_S = 0.0015
 """Of the workload's CPU time."""
+_LEAST_REST_S = 0.02
+"""A frame after a rest starts cold, so rests are few."""
 
 
-def perform(workload: Workload, frames: Sequence[bytes]) -> Reply:
-    """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker."""
+def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply], bool] = lambda _: False) -> Reply:
+    """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker.
+
+    Between frames, `rest` gets the reply so far, and says whether it has slept.
+    """
     ask_for_work_slice(len(frames))
     reply = Reply()
     samples = [yardstick_s()]
@@ -33,6 +40,8 @@ def perform(workload: Workload, frames: Sequence[bytes]) -> Reply:
             if not left or reply.cpu_s - sampled_at_s >= _YARDSTICK_EVERY_S:
                 samples.append(yardstick_s())
                 sampled_at_s = reply.cpu_s
+                if left and rest(reply):
+                    samples.append(yardstick_s())
     except Exception as error:
         reply.error = "bad_frame" if isinstance(error, FrameError) else "workload_error"
         reply.detail = ascii(str(error))[1:-1][:500]
@@ -48,6 +57,7 @@ class Lane:
         self._pace = Pace()
         self._queue: deque[tuple[Part, list[bytes] | None, float]] = deque()
         self._free_s = -inf
+        self._hurry = Event()
         self._alarm: asyncio.Future[None] | None = None
         self._serving = self._loop.create_task(self._serve())
 
@@ -66,11 +76,18 @@ class Lane:
 
     def rescale(self, at_s: float, factor: float) -> None:
         self._pace.change(at_s, factor)
+        self._hurry.set()
         self._ring()
 
     def close(self) -> None:
         self._serving.cancel()
+        self._hurry.set()
         self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def _rest(self, part: Part, frames: int, start_s: float, so_far: Reply) -> bool:
+        """On the work thread. Once the lane's speed has been changed, its work runs flat out."""
+        wait_s = start_s + resume_s(part, so_far, frames) - self._loop.time()
+        return wait_s > _LEAST_REST_S and not self._hurry.wait(wait_s)
 
     def _ring(self) -> None:
         if self._alarm is not None and not self._alarm.done():
@@ -98,7 +115,8 @@ class Lane:
             if ahead is None:
                 reply = Reply(error="refused", detail="its queues are full")
             elif frames := [*ahead, *part.frames]:
-                reply = await self._loop.run_in_executor(self._thread, perform, self._workload, frames)
+                rest = partial(self._rest, part, len(frames), start_s)
+                reply = await self._loop.run_in_executor(self._thread, perform, self._workload, frames, rest)
             else:
                 reply = Reply()
             nominal_s = owed_s(part, reply)

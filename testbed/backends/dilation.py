@@ -19,8 +19,8 @@ from testbed.scenario.schema import Scenario
 
 STEPS = (1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 200, 500, 1000)
 LATE_WORK = 0.01
-SPARE_CORES = 0.3
-"""Left to the orchestrator and the rest of the host. A part's own messages are counted with the part."""
+SPARE_CORES = 0.5
+"""Left to the orchestrator, gRPC and the rest of the host. With 0.3, eight busy workers end small parts late."""
 _PARTS = 4000
 _MESSAGE_CPU_S = 0.0004
 _HARNESS_DELAY_S = 0.001

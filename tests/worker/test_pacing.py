@@ -1,10 +1,12 @@
 import asyncio
 import selectors
+import time
 
+import numpy as np
 import pytest
 
 from edge_worker import limits
-from edge_worker.pacing import SenderClock, owed_s
+from edge_worker.pacing import SenderClock, owed_s, resume_s
 from edge_worker.proto.worker_pb2 import Orders, Part, Reply, Rescale
 from edge_worker.shift import Shift
 
@@ -66,6 +68,32 @@ def test_measured_pacing_stretches_the_work_but_not_the_harness_or_a_slow_moment
     part = Part(stretch=10, harness_cpu_s=0.001, yardstick_s=1e-4)
     assert owed_s(part, Reply(cpu_s=0.006, yardstick_s=1e-4)) == pytest.approx(0.05)
     assert owed_s(part, Reply(cpu_s=0.006 * 16, yardstick_s=32e-4)) == pytest.approx(0.05)  # 32 ** 0.8 is 16
+
+
+@pytest.mark.parametrize("part", [Part(fixed_s=4), Part(stretch=100)])
+def test_a_long_part_rests_but_stays_ahead_of_the_server_that_it_stands_for(part):
+    halfway = Reply(cpu_s=0.02, detections=[b""] * 5)
+    assert 1 < resume_s(part, halfway, 10) < 1.9
+
+
+def test_a_lane_that_is_sped_up_stops_resting():
+    def workload(frame):
+        until_s = time.thread_time() + 0.002
+        while time.thread_time() < until_s:
+            pass
+        return np.zeros((0, 5))
+
+    async def play():
+        shift = Shift(workload)
+        shift.take(Orders(parts=[Part(frames=[b""] * 3, fixed_s=3000)]))
+        await asyncio.sleep(0.1)
+        shift.take(Orders(rescales=[Rescale(factor=1e6)]))
+        try:
+            return await asyncio.wait_for(shift.replies(), 60)
+        finally:
+            shift.close()
+
+    assert len(asyncio.run(play()).replies[0].detections) == 3
 
 
 def test_a_slow_message_is_not_a_late_start():
