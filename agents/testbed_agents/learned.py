@@ -22,12 +22,11 @@ class Network:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False  # slower than malloc for tensors this small
         options.log_severity_level = 4
         self.model = model
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
         self.facts: dict[str, str] = session.get_modelmeta().custom_metadata_map
-        self._run = session._sess.run  # the wrapper only repeats this one's checks, and adds a fifth to its time
+        self._run = session._sess.run  # the public wrapper's checks add a fifth to the time
 
     def __call__(self, state: State) -> Action:
         action: Action = self._run(["action"], {"state": state}, None)[0]

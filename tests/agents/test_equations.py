@@ -15,9 +15,9 @@ from testbed_agents.papers import dsso_reward, rail_reward
 from testbed_agents.process import Transition
 from testbed_agents.training.agents import AGENTS
 from testbed_agents.training.dqn import Dqn
-from testbed_agents.training.learner import Trained
 from testbed_agents.training.networks import DirichletActor, PaperCritic, SharedActor, SharedQ, dueling
 from testbed_agents.training.replay import Batch, PrioritisedReplay, Replay, padded
+from testbed_agents.training.trained import Trained
 from testbed_agents.training.twin import TwinDelayed
 
 RAIL_STATE = torch.ones(1, 4, 4)

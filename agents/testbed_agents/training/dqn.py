@@ -4,20 +4,20 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from testbed_agents.process import Action, State
 from testbed_agents.training.hyper import DqnHyper
-from testbed_agents.training.learner import Learner, Trained
+from testbed_agents.training.learner import Learner
 from testbed_agents.training.replay import Batch, PrioritisedReplay, padded
+from testbed_agents.training.trained import Trained
 
 
-def _advantages(values: NDArray[np.float32], state: State) -> NDArray[np.float32]:
+def _advantages(values: Tensor, state: Tensor) -> Tensor:
     """What `SharedQ` has learned about each choice, beyond its estimated cost and the state's value."""
     real = state[:, 1:, 0]
     learned = (values + state[:, 1:, 1]) * real
-    return (learned - learned.sum(1, keepdims=True) / real.sum(1, keepdims=True)) * real
+    return (learned - learned.sum(1, True) / real.sum(1, True)) * real
 
 
 class Dqn(Learner):
@@ -68,13 +68,14 @@ class Dqn(Learner):
         batch = self.replay.batch(places)
         # Descend the weighted mean of eq. 24's squared error, whose slope is twice the error.
         values = self.q.network(batch.state)
-        numbers, states = values.detach().numpy(), batch.state.numpy()
         taken = (np.arange(hyper.batch), batch.action.numpy()[:, 0].astype(np.intp))
-        errors = numbers[taken] - self.targets(batch).numpy()
+        errors = values.detach().numpy()[taken] - self.targets(batch).numpy()
         if hyper.huber:
             errors = errors.clip(-1, 1)
-        slopes = hyper.shrink * _advantages(numbers, states) if hyper.shrink else np.zeros(numbers.shape, np.float32)
-        slopes[taken] += errors * weights
+        slopes = np.zeros(values.shape, np.float32)
+        slopes[taken] = errors * weights
+        if hyper.shrink:
+            slopes += hyper.shrink * _advantages(values.detach(), batch.state).numpy()
         self.q.descend(values, torch.from_numpy(slopes * (2 / hyper.batch)), self.rate_share)
         self.replay.reprioritise(places, errors)
         self.updates += 1

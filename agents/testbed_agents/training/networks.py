@@ -48,7 +48,8 @@ class Dense(nn.Module):
         super().__init__()
         self.first, self.second = nn.Linear(inputs, width), nn.Linear(width, width)
         self.last = nn.Linear(width, outputs)
-        self._layers = [(layer.weight, layer.bias) for layer in self.children()]  # quicker than a module's look-up
+        # Looking a parameter up in a module takes as long as a small operation on it.
+        self._layers = [(layer.weight, layer.bias) for layer in (self.first, self.second, self.last)]
 
     def forward(self, inputs: Tensor) -> Tensor:
         first, second, last = self._layers

@@ -7,15 +7,17 @@ from torch import Tensor, nn
 
 from testbed_agents.process import Action, State
 from testbed_agents.training.hyper import Td3Hyper
-from testbed_agents.training.learner import Learner, Trained
+from testbed_agents.training.learner import Learner
 from testbed_agents.training.networks import Actor
 from testbed_agents.training.replay import Batch, Replay, padded
+from testbed_agents.training.trained import Trained
 
 
 class TwinDelayed(Learner):
     def __init__(
         self, hyper: Td3Hyper, actor: Callable[[], Actor], critic: Callable[[], nn.Module], halved: bool = False
     ) -> None:
+        """With `halved`, the networks compute in bfloat16."""
         super().__init__(hyper.final_rate_share)
         self.hyper = hyper
         self.actor, self.target_actor = actor(), actor()
