@@ -22,10 +22,10 @@ _LEAST_REST_S = 0.02
 """A frame after a rest starts cold, so rests are few."""
 
 
-def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply], bool] = lambda _: False) -> Reply:
+def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply], None] | None = None) -> Reply:
     """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker.
 
-    Between frames, `rest` gets the reply so far, and says whether it has slept.
+    Between frames, `rest` gets the reply so far, and may sleep.
     """
     ask_for_work_slice(len(frames))
     reply = Reply()
@@ -40,8 +40,8 @@ def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply],
             if not left or reply.cpu_s - sampled_at_s >= _YARDSTICK_EVERY_S:
                 samples.append(yardstick_s())
                 sampled_at_s = reply.cpu_s
-                if left and rest(reply):
-                    samples.append(yardstick_s())
+                if left and rest:
+                    rest(reply)
     except Exception as error:
         reply.error = "bad_frame" if isinstance(error, FrameError) else "workload_error"
         reply.detail = ascii(str(error))[1:-1][:500]
@@ -84,10 +84,11 @@ class Lane:
         self._hurry.set()
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _rest(self, part: Part, frames: int, start_s: float, so_far: Reply) -> bool:
+    def _rest(self, part: Part, frames: int, start_s: float, so_far: Reply) -> None:
         """On the work thread. Once the lane's speed has been changed, its work runs flat out."""
         wait_s = start_s + resume_s(part, so_far, frames) - self._loop.time()
-        return wait_s > _LEAST_REST_S and not self._hurry.wait(wait_s)
+        if wait_s > _LEAST_REST_S:
+            self._hurry.wait(wait_s)
 
     def _ring(self) -> None:
         if self._alarm is not None and not self._alarm.done():

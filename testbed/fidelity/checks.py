@@ -44,17 +44,20 @@ BOUNDS = {
     "dilation_shift": 0.02,
 }
 _RANKED = ("myopic", "minco", "djrom", "local")
-_COMPARISON_WALL_S = 120.0
+_COMPARISON_WALL_S, _FULL_COMPARISON_WALL_S = 150.0, 300.0
+_DSSO_S = 45.0
+"""About 180 jobs. Of 60, the 95th percentile is one job, which a millisecond can send another way."""
 _FULL_RAIL_S = 30.0
 
 
 def fidelity_scenario(source: str, full: bool) -> Scenario:
     """What the workers are started for. The full checks also run the rail scenario, which has ten servers."""
-    if not full:
-        return load_scenario(source)
     if source != "dsso":
-        raise InputError("--full runs the shipped scenarios; leave out --scenario, or --full")
-    return load_scenario("dsso", {"servers": load_scenario("hsr-hetero").servers.count})
+        if full:
+            raise InputError("--full runs the shipped scenarios; leave out --scenario, or --full")
+        return load_scenario(source)
+    servers = load_scenario("hsr-hetero" if full else "dsso").servers.count
+    return load_scenario("dsso", {"servers": servers, "duration_s": _DSSO_S})
 
 
 def run_checks(request: Request, full: bool, watcher: Watcher) -> Path:
@@ -74,20 +77,20 @@ def run_checks(request: Request, full: bool, watcher: Watcher) -> Path:
 
 
 def measure(request: Request, fleet: Fleet, pool: Sequence[Frame], full: bool, out: Path, watcher: Watcher) -> None:
-    scenario = load_scenario("dsso") if full else request.scenario
+    scenario = load_scenario("dsso", {"duration_s": _DSSO_S}) if full else request.scenario
     result: dict[str, Any] = {"version": VERSION, "backend": request.backend, "scenario": scenario.name}
     with assembled(replace(request, scenario=scenario, out=None), fleet, pool, watcher) as crew:
         rig = Rig(crew, request.backend, request.seed, request.dilation, watcher)
         samples = check_compute(rig, scenario) + check_links(rig, scenario)
         result |= {"seed": request.seed, "dilation": rig.dilation, "node_cores": crew.cores}
-        duration_s = min(scenario.duration_s, _COMPARISON_WALL_S / rig.dilation)
+        duration_s = min(scenario.duration_s, (_FULL_COMPARISON_WALL_S if full else _COMPARISON_WALL_S) / rig.dilation)
         scenario = load_scenario(scenario, {"duration_s": duration_s})
         rig.tune(scenario)
         rows = [compare(rig, scenario, recipe) for recipe in request.policies]
         if full:
             rows += [compare(rig, scenario, name) for name in _RANKED if name not in {row["policy"] for row in rows}]
             swaps = rank_swaps(rows)
-            dilation = check_dilation(rig, scenario, next(row for row in rows if row["policy"] == _RANKED[0]))
+            dilation = check_dilation(rig, scenario, _RANKED[0])
             samples += check_waits(rig, scenario)
             isolation = check_isolation(rig)
             result |= {"rank_swaps": len(swaps), "swapped": swaps, "doubling": dilation, "isolation": isolation}

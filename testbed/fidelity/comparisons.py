@@ -20,7 +20,7 @@ FIGURES = {"latency": "latency_mean_s", "p95": "latency_p95_s", "energy": "energ
 TIE = 0.03
 """Policies nearer than this in the simulator need not keep their order."""
 _OVERLOAD = 1.2
-_ISOLATION_S = 5.0
+_ISOLATION_S, _DOUBLING_S = 5.0, 8.0
 
 
 def _figures(summary: Summary) -> dict[str, float]:
@@ -61,13 +61,15 @@ def rank_swaps(rows: list[dict[str, Any]]) -> list[str]:
     ]
 
 
-def check_dilation(rig: Rig, scenario: Scenario, row: dict[str, Any]) -> dict[str, float]:
-    """Repeat a compared run at twice its dilation."""
+def check_dilation(rig: Rig, scenario: Scenario, policy: PolicyLike) -> dict[str, float]:
+    """The same run at the dilation and at twice that."""
+    scenario = load_scenario(scenario, {"duration_s": _DOUBLING_S})
     rig.tune(scenario)
-    rig.tune(scenario, 2 * row["dilation"] / rig.dilation)
-    doubled = _figures(rig.play("twice the dilation", scenario, row["policy"])[0])["latency"]
-    single = row["live"]["latency"]
-    return {"dilation": row["dilation"], "single_s": single, "doubled_s": doubled, "shift": _gap(doubled, single)}
+    dilation = rig.dilation
+    single = _figures(rig.play("the dilation", scenario, policy)[0])["latency"]
+    rig.tune(scenario, 2 * dilation)
+    doubled = _figures(rig.play("twice the dilation", scenario, policy)[0])["latency"]
+    return {"dilation": dilation, "single_s": single, "doubled_s": doubled, "shift": _gap(doubled, single)}
 
 
 class _EveryServer(Split):

@@ -89,10 +89,10 @@ class Rig:
         self.dilation = self.automatic = 1.0
         self.distrust: list[str] = []
 
-    def tune(self, scenario: Scenario, times: float = 1.0) -> None:
-        """Set the dilation and the quotas as a run of this scenario would."""
+    def tune(self, scenario: Scenario, dilation: float | None = None) -> None:
+        """Set the dilation and the quotas as a run of this scenario would, or for this dilation."""
         self.automatic = self.crew.dilation_for(scenario, self.seed)
-        self.dilation = (self.forced or self.automatic) * times
+        self.dilation = dilation or self.forced or self.automatic
         self.crew.enforce(scenario, self.seed, self.dilation)
 
     def play(

@@ -12,7 +12,7 @@ from testbed.results.records import FaultRecord
 
 
 def batch(frames, item_s=0.003, slower=1.0):
-    return Reply(cpu_s=(0.001 + item_s * frames) * slower**0.8, detections=[b""] * frames, yardstick_s=1e-4 * slower)
+    return Reply(cpu_s=(0.001 + item_s * frames) * slower**0.7, detections=[b""] * frames, yardstick_s=1e-4 * slower)
 
 
 def test_calibration_ignores_a_disturbed_batch_and_a_slow_moment_of_the_host():
