@@ -91,8 +91,7 @@ class Recorder:
                 fault.policy = label
             self.folder.append("tasks", tasks)
             self.folder.append("jobs", jobs)
-            if faults:
-                self.folder.append("faults", faults)
+            self.folder.append("faults", faults)
         self.tally.add(jobs)
         if self.on_records:
             self.on_records(jobs, faults)

@@ -1,7 +1,7 @@
 """Dividing work among servers."""
 
 from collections.abc import Sequence
-from math import inf
+from math import floor, inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ def largest_remainder(total: int, ratios: Sequence[float]) -> list[int]:
     shortfalls = []
     for ratio in ratios:
         exact = total * ratio
-        whole = int(exact)
+        whole = floor(exact)
         counts.append(whole)
         shortfalls.append(whole - exact)
     for index in sorted(range(len(counts)), key=shortfalls.__getitem__)[: total - sum(counts)]:

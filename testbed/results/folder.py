@@ -130,14 +130,13 @@ class RunFolder:
     def append(self, table: str, records: Sequence[Struct]) -> None:
         """Whole lines or nothing, so that the file opens even after the disk has filled."""
         file, rest = self._files[table], memoryview(self._encode(records))
-        size = file.tell()
-        with self._writing():
-            try:
-                while rest:
-                    rest = rest[file.write(rest) :]
-            except OSError:
-                file.truncate(size)
-                file.seek(size)
+        size = len(rest)
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+        except OSError:
+            with self._writing():
+                file.truncate(file.seek(len(rest) - size, os.SEEK_CUR))
                 raise
 
     def close(self) -> None:
