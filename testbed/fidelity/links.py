@@ -8,6 +8,7 @@ from testbed.fidelity.rig import Probe, Rig, Sample, plain
 from testbed.model.channel import urban_loss_db
 from testbed.model.formulas import dbm_to_w, rate_bps
 from testbed.scenario import Scenario
+from testbed.scenario.schema import Mobility, Radio
 from testbed.seeds import stream
 
 LEAST_MBIT, MOST_MBIT = 0.1, 32.0
@@ -45,8 +46,8 @@ def check_links(rig: Rig, scenario: Scenario) -> list[Sample]:
     bare = plain(
         scenario,
         slices=[{"name": "link", "servers": dict.fromkeys(names, 1), "access_points_m": [[_DISTANCE_M, 0]]}],
-        mobility={},
-        radio={"bandwidth_mhz": _BANDWIDTH_HZ / 1e6, "power_w": _POWER_W, "noise_dbm": _NOISE_DBM},
+        mobility=Mobility(),
+        radio=Radio(bandwidth_mhz=_BANDWIDTH_HZ / 1e6, power_w=(_POWER_W, _POWER_W), noise_dbm=_NOISE_DBM),
         faults=[{"kind": "degrade", "target": "link", "at_s": slow[0], "for_s": span_s / 3, "factor": _SLOW}],
         work={"item_mbit": 1, "continuous": True},
         jobs__cycles_per_bit=1e-6,

@@ -25,13 +25,13 @@ def shipped_scenarios() -> dict[str, Path]:
 def load_scenario(source: str | Path | Scenario = "dsso", settings: Mapping[str, Any] | None = None) -> Scenario:
     """A shipped scenario by name, a file, or a changed copy.
 
-    `settings` maps keys such as "jobs.deadline_s" to values. One that names a whole section replaces all of it.
+    `settings` maps keys such as "jobs.deadline_s" to values. A mapping for a section changes only the keys in it.
     """
     if isinstance(source, Scenario):
         document, place = source.model_dump(mode="json"), source.name
     else:
         document, place = _read(str(source)), str(source)
-    for key, value in (settings or {}).items():
+    for key, value in by_key(settings).items():
         _assign(document, key, deepcopy(value))
     _anchor_files(document, Path.cwd())
     scenario = validated(Scenario, document, place)

@@ -58,14 +58,14 @@ def test_senders_take_turns_under_exclusive_access_and_not_under_dedicated():
 
 
 def test_a_sender_on_a_shared_band_suffers_interference_from_one_that_is_sending():
-    scenario = small(radio={"access": "shared", "power_w": 0.2})
+    scenario = small(radio={"access": "shared", "upload_s": None, "power_w": 0.2})
     near, far = job(0, 0, position=100 + 50j), job(1, 0.001, terminal=1, position=100 + 20j)
     tasks = play(scenario, "least-loaded", jobs=[near, far]).tasks
     assert [task.upload_s for task in tasks] == approx([airtime_s(50), airtime_s(80, 0.2 * gain(50))])
 
 
 def test_each_access_point_has_its_own_queue_and_changing_it_costs_a_handover():
-    scenario = small(radio={"access_points": 2, "power_w": 0.2, "handover_s": 0.05})  # at (100, 50) and (100, 150)
+    scenario = small(radio={"access_points": 2, "upload_s": None, "power_w": 0.2, "handover_s": 0.05})  # y 50, 150
     jobs = [job(0, 0, position=100 + 20j), job(1, 0, terminal=1, position=100 + 190j), job(2, 5, position=100 + 190j)]
     tasks = play(scenario, "least-loaded", jobs=jobs).tasks
     assert [task.upload_s for task in tasks] == approx([airtime_s(30), airtime_s(40), airtime_s(40)])

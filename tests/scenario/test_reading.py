@@ -120,3 +120,8 @@ def test_a_section_given_as_a_setting_changes_only_the_keys_that_it_states():
     assert (typed.bandwidth_mhz, typed.channel, typed.noise_dbm) == (50, "winner-d2a", -100)
     assert scenario_of("dsso", {"servers": {"total_vcpu": 16, "vcpu": 1}}).servers.total_vcpu == 16
     assert scenario_of("hsr", {"background": {}}).background.share == 0.75
+
+
+def test_load_scenario_keeps_the_other_keys_of_a_section():
+    radio = load_scenario("hsr", {"radio": {"bandwidth_mhz": 50}}).radio
+    assert (radio.bandwidth_mhz, radio.channel, radio.noise_dbm) == (50, "winner-d2a", -100)
