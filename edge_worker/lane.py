@@ -29,7 +29,7 @@ def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply],
     """
     ask_for_work_slice(len(frames))
     reply = Reply()
-    samples = [yardstick_s()]
+    samples = []  # only after frames: a cold yardstick is slowed far more than a cold frame
     sampled_at_s = 0.0
     try:
         for left, frame in enumerate(frames, 1 - len(frames)):
@@ -45,7 +45,7 @@ def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply],
     except Exception as error:
         reply.error = "bad_frame" if isinstance(error, FrameError) else "workload_error"
         reply.detail = ascii(str(error))[1:-1][:500]
-    reply.yardstick_s = typical_s(samples)
+    reply.yardstick_s = typical_s(samples or [yardstick_s()])
     return reply
 
 

@@ -6,7 +6,7 @@ from math import inf
 from edge_worker.limits import MAX_SECONDS
 from edge_worker.proto.worker_pb2 import Part, Reply
 
-_YARDSTICK_WEIGHT = 0.7
+_YARDSTICK_WEIGHT = 0.8
 """So short a piece of work has noise of its own, and a frame's CPU time follows about this power of it."""
 _SPREAD, _MARGIN_S = 0.8, 0.02
 

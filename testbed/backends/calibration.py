@@ -7,7 +7,7 @@ import numpy as np
 from edge_worker.pacing import steady_cpu_s
 from edge_worker.proto.worker_pb2 import Reply
 
-_FIRST_MEMORY_ITEMS, _MEMORY_ITEMS = 8, 60
+_FIRST_MEMORY_ITEMS, _MEMORY_ITEMS = 15, 150
 """The fit follows the host over about this many frames: few at first, since calibration is not quite a run."""
 _HARNESS_GAIN = 0.03
 _LEAST_S = 1e-6
@@ -32,7 +32,7 @@ class CpuModel:
         self.item_s = max(min(slope_s, typical_s), 0.5 * typical_s, _LEAST_S)
         """b: CPU seconds for each frame."""
         self.harness_s = float(np.clip(np.median(times - self.item_s * counts), -0.2 * self.item_s, self.item_s))
-        """a: the cost of starting cold, which is not stretched. Below 0 if the yardstick suffers more from it."""
+        """a: the cost of starting cold, which is not stretched. Noise can put it below 0."""
 
     def loosen(self) -> None:
         """Another run begins. Its parts may be larger, or more of them at once, and so cost differently."""

@@ -25,8 +25,6 @@ class Timing(Struct, gc=False):
     lane: str
     task: int
     frames: int
-    nominal: bool
-    """Whether its lane was at its nominal speed."""
     decided_s: float
     decision_s: float
     ready_s: float

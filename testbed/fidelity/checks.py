@@ -44,7 +44,7 @@ BOUNDS = {
     "dilation_shift": 0.02,
 }
 _RANKED = ("myopic", "minco", "djrom", "local")
-_COMPARISON_WALL_S, _FULL_COMPARISON_WALL_S = 150.0, 300.0
+_COMPARISON_WALL_S, _FULL_COMPARISON_WALL_S = 135.0, 300.0
 _DSSO_S = 45.0
 """About 180 jobs. Of 60, the 95th percentile is one job, which a millisecond can send another way."""
 _FULL_RAIL_S = 30.0

@@ -18,7 +18,7 @@ LEAST_CPU_S, MOST_CPU_S = 0.002, 0.4
 _ALONE_SIZES = 9
 _LONGEST_S = 3.0
 """Of wall time for one probe, which caps the sizes on a terminal's slow CPU."""
-_BUSY_S = 15.0
+_BUSY_S = 30.0
 _BUSY_SHARE = 0.7
 _GAP_S = 0.06
 

@@ -12,7 +12,7 @@ from testbed.results.records import FaultRecord
 
 
 def batch(frames, item_s=0.003, slower=1.0):
-    return Reply(cpu_s=(0.001 + item_s * frames) * slower**0.7, detections=[b""] * frames, yardstick_s=1e-4 * slower)
+    return Reply(cpu_s=(0.001 + item_s * frames) * slower**0.8, detections=[b""] * frames, yardstick_s=1e-4 * slower)
 
 
 def test_calibration_ignores_a_disturbed_batch_and_a_slow_moment_of_the_host():
@@ -46,7 +46,7 @@ def test_dilation_follows_the_cores_and_the_cost_of_a_frame():
 def audited(late_s, work_cpu_s=0.01):
     audit = Audit()
     for _ in range(400):
-        audit.add(Timing("es-1", "a", 0, 1, True, 0, 0, 0, 0, 1 + late_s, 1, 1, 1, 0.01, work_cpu_s, 100))
+        audit.add(Timing("es-1", "a", 0, 1, 0, 0, 0, 0, 1 + late_s, 1, 1, 1, 0.01, work_cpu_s, 100))
     return audit
 
 

@@ -67,7 +67,7 @@ def test_frames_sent_ahead_count_against_the_limit_for_their_own_part_alone(monk
 def test_measured_pacing_stretches_the_work_but_not_the_harness_or_a_slow_moment():
     part = Part(stretch=10, harness_cpu_s=0.001, yardstick_s=1e-4)
     assert owed_s(part, Reply(cpu_s=0.006, yardstick_s=1e-4)) == pytest.approx(0.05)
-    assert owed_s(part, Reply(cpu_s=0.006 * 128, yardstick_s=1024e-4)) == pytest.approx(0.05)  # 1024 ** 0.7
+    assert owed_s(part, Reply(cpu_s=0.006 * 16, yardstick_s=32e-4)) == pytest.approx(0.05)  # 32 ** 0.8 is 16
 
 
 @pytest.mark.parametrize("part", [Part(fixed_s=4), Part(stretch=100)])
