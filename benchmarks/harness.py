@@ -109,10 +109,10 @@ def measure() -> list[dict[str, Any]]:
     """Where there is no peer, the stated goal stands in its place."""
     start_s, dilation = default_run()
     costs_us, unary_us = empty_tasks(), unary_call_us()
-    low, most = min(costs_us), max(costs_us)
+    *lower, most = costs_us
     cpu = "Harness CPU for an empty task, both ends, beside a unary gRPC asyncio call"
     rows = [
-        (f"{cpu}, at {low} tasks a second", costs_us[low], unary_us, "us", 2.0),
+        *((f"{cpu}, at {rate} tasks a second", costs_us[rate], unary_us, "us", 2.0) for rate in lower[:2]),
         (f"{cpu}, at {most} tasks a second, the most that this host held", costs_us[most], unary_us, "us", 2.0),
         ("The default live run's time to its first job, beside the goal", start_s, 5.0, "s", 1.0),
         ("The default live run's dilation, beside the goal", dilation, 4.0, "x", 1.0),

@@ -7,7 +7,7 @@ from testbed.scenario.schema import Scenario, repeated
 
 HEADROOM = 0.25
 ALLOWANCE_CORES = 0.4
-"""For gRPC, probes and, most of all, bursts. A lane does its frames at full speed and then waits, and a worker that
+"""For gRPC, probes and, most of all, bursts. A short part runs at full speed and then waits, and a worker that
 uses up a period's quota is frozen whole, with the replies that its other lanes have due."""
 LEAST_MILLICORES = 10
 """The kernel's least quota: 1 ms in each period of 100 ms."""
