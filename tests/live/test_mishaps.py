@@ -93,7 +93,7 @@ def test_a_full_disk_leaves_results_that_open_as_incomplete(command, monkeypatch
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_no_folder(command, flags, cause):
-    run = command(*flags)
+    run = command("--set", "jobs.size_mbit=[16, 48]", *flags)  # smaller jobs add a warning about whole frames
     assert run.end() == 2
     (line,) = run.log.read_text().splitlines()
     assert any(word in line for word in cause.split("|"))
