@@ -16,7 +16,7 @@ _PACKED = zlib.compress(np.random.default_rng(0).integers(0, 16, 12_000, np.uint
 
 
 def yardstick_s() -> float:
-    """The CPU time of some entropy decoding and some vector arithmetic, like a frame's: about 0.1 ms."""
+    """The CPU time of some entropy decoding and some vector arithmetic, like a frame's: under 0.2 ms."""
     started = thread_time()
     zlib.decompress(_PACKED)
     _MATRIX @ _MATRIX
