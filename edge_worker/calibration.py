@@ -5,8 +5,8 @@ from itertools import cycle, islice
 from time import sleep
 
 from edge_worker.errors import WorkloadError
-from edge_worker.lane import perform
 from edge_worker.proto.worker_pb2 import Calibration
+from edge_worker.work import perform
 from edge_worker.workload import Workload
 
 _BATCHES = (1, 6, 2, 1, 6, 3, 1)

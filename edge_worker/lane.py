@@ -2,51 +2,21 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from math import inf
-from threading import Event
-from time import thread_time
+from threading import Condition
 
-from edge_worker.limits import MAX_LANE_PARTS, MAX_LANE_RESCALES
+from edge_worker.limits import MAX_LANE_PARTS, MAX_LANE_RESCALES, MAX_SECONDS
 from edge_worker.pacing import Pace, owed_s, resume_s
 from edge_worker.proto.worker_pb2 import Part, Reply
-from edge_worker.scheduling import ask_for_work_slice
-from edge_worker.workload import FrameError, Workload
-from edge_worker.yardstick import typical_s, yardstick_s
+from edge_worker.work import perform
+from edge_worker.workload import Workload
 
-_YARDSTICK_EVERY_S = 0.0015
-"""Of the workload's CPU time."""
 _LEAST_REST_S = 0.02
 """A frame after a rest starts cold, so rests are few."""
-
-
-def perform(workload: Workload, frames: Sequence[bytes], rest: Callable[[Reply], None] | None = None) -> Reply:
-    """Run the workload on each frame and count this thread's CPU time. A failure ends the part, not the worker.
-
-    Between frames, `rest` gets the reply so far, and may sleep.
-    """
-    ask_for_work_slice(len(frames))
-    reply = Reply()
-    samples = []  # only after frames: a cold yardstick is slowed far more than a cold frame
-    sampled_at_s = 0.0
-    try:
-        for left, frame in enumerate(frames, 1 - len(frames)):
-            started = thread_time()
-            found = workload(frame)
-            reply.cpu_s += thread_time() - started
-            reply.detections.append(found.astype("<f4", copy=False).tobytes())
-            if not left or reply.cpu_s - sampled_at_s >= _YARDSTICK_EVERY_S:
-                samples.append(yardstick_s())
-                sampled_at_s = reply.cpu_s
-                if left and rest:
-                    rest(reply)
-    except Exception as error:
-        reply.error = "bad_frame" if isinstance(error, FrameError) else "workload_error"
-        reply.detail = ascii(str(error))[1:-1][:500]
-    reply.yardstick_s = typical_s(samples or [yardstick_s()])
-    return reply
+_REST_MARGIN_S = 0.02
 
 
 class Lane:
@@ -57,7 +27,9 @@ class Lane:
         self._pace = Pace()
         self._queue: deque[tuple[Part, list[bytes] | None, float]] = deque()
         self._free_s = -inf
-        self._hurry = Event()
+        self._closed = False
+        self._changed = Condition()
+        """Guards the pace against the work thread, and ends its rests."""
         self._alarm: asyncio.Future[None] | None = None
         self._serving = self._loop.create_task(self._serve())
 
@@ -75,20 +47,28 @@ class Lane:
             self._ring()
 
     def rescale(self, at_s: float, factor: float) -> None:
-        self._pace.change(at_s, factor)
-        self._hurry.set()
+        with self._changed:
+            self._pace.change(at_s, factor)
+            self._changed.notify()
         self._ring()
 
     def close(self) -> None:
         self._serving.cancel()
-        self._hurry.set()
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _rest(self, part: Part, frames: int, start_s: float, so_far: Reply) -> None:
-        """On the work thread. Once the lane's speed has been changed, its work runs flat out."""
-        wait_s = start_s + resume_s(part, so_far, frames) - self._loop.time()
-        if wait_s > _LEAST_REST_S:
-            self._hurry.wait(wait_s)
+    def _rest(self, part: Part, frames: int, start_s: float, so_far: Reply) -> bool:
+        """On the work thread: wait for the next frame's turn, and say whether anyone still wants it."""
+        nominal_s = resume_s(part, so_far, frames)
+        with self._changed:
+            while not self._closed:
+                wait_s = self._pace.due_s(start_s, nominal_s) - _REST_MARGIN_S - self._loop.time()
+                if wait_s <= _LEAST_REST_S:
+                    return True
+                self._changed.wait(min(wait_s, MAX_SECONDS))
+        return False
 
     def _ring(self) -> None:
         if self._alarm is not None and not self._alarm.done():

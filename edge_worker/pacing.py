@@ -3,12 +3,11 @@
 from collections import deque
 from math import inf
 
-from edge_worker.limits import MAX_SECONDS
 from edge_worker.proto.worker_pb2 import Part, Reply
 
 _YARDSTICK_WEIGHT = 0.8
 """So short a piece of work has noise of its own, and a frame's CPU time follows about this power of it."""
-_SPREAD, _MARGIN_S = 0.8, 0.02
+_SPREAD = 0.8
 
 
 def steady_cpu_s(reply: Reply, yardstick_s: float) -> float:
@@ -24,12 +23,11 @@ def owed_s(part: Part, reply: Reply) -> float:
 
 
 def resume_s(part: Part, so_far: Reply, frames: int) -> float:
-    """From a part's start until its next frame should run: somewhat before a server of that speed would get to it.
+    """Nominal time from a part's start to its next frame: somewhat before a server of that speed would get to it.
 
     Long parts that ran flat out would keep short ones from the cores, and use up a pod's quota in bursts.
     """
-    reached_s = part.fixed_s * len(so_far.detections) / frames + part.stretch * so_far.cpu_s
-    return min(_SPREAD * reached_s - _MARGIN_S, MAX_SECONDS)
+    return _SPREAD * (owed_s(part, so_far) - part.fixed_s * (1 - len(so_far.detections) / frames))
 
 
 class Pace:

@@ -76,24 +76,53 @@ def test_a_long_part_rests_but_stays_ahead_of_the_server_that_it_stands_for(part
     assert 1 < resume_s(part, halfway, 10) < 1.9
 
 
-def test_a_lane_that_is_sped_up_stops_resting():
+def test_a_slow_host_does_not_lengthen_the_rests():
+    halfway = Reply(cpu_s=0.02 * 16, yardstick_s=32e-4, detections=[b""] * 5)  # 32 ** 0.8 is 16
+    assert 1 < resume_s(Part(stretch=100, yardstick_s=1e-4), halfway, 10) < 1.9
+
+
+def during_a_rest(act, rescales=()):
+    """Frames run before and after `act`, of a part of three that lasts 3,000 s."""
+    frames = []
+
     def workload(frame):
         until_s = time.thread_time() + 0.002
         while time.thread_time() < until_s:
             pass
+        frames.append(frame)
         return np.zeros((0, 5))
 
     async def play():
         shift = Shift(workload)
-        shift.take(Orders(parts=[Part(frames=[b""] * 3, fixed_s=3000)]))
-        await asyncio.sleep(0.1)
-        shift.take(Orders(rescales=[Rescale(factor=1e6)]))
         try:
-            return await asyncio.wait_for(shift.replies(), 60)
+            shift.take(Orders(rescales=rescales, parts=[Part(frames=[b""] * 3, fixed_s=3000)]))
+            while not frames:
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(0.1)
+            before = len(frames)
+            await asyncio.wait_for(act(shift), 60)
+            return before, len(frames) - before
         finally:
             shift.close()
 
-    assert len(asyncio.run(play()).replies[0].detections) == 3
+    return asyncio.run(play())
+
+
+@pytest.mark.parametrize("earlier", [[], [Rescale(factor=0.5), Rescale(factor=1)]])
+def test_a_lane_rests_whatever_its_past_and_wakes_when_it_is_sped_up(earlier):
+    async def speed_up(shift):
+        shift.take(Orders(rescales=[Rescale(factor=1e6)]))
+        await shift.replies()
+
+    assert during_a_rest(speed_up, earlier) == (1, 2)
+
+
+def test_work_stops_with_its_stream():
+    async def close(shift):
+        shift.close()
+        await asyncio.sleep(0.2)
+
+    assert during_a_rest(close) == (1, 0)
 
 
 def test_a_slow_message_is_not_a_late_start():
