@@ -31,7 +31,7 @@ class CpuModel:
         typical_s = float(np.median(times / counts))
         self.item_s = max(min(slope_s, typical_s), 0.5 * typical_s, _LEAST_S)
         """b: CPU seconds for each frame."""
-        self.harness_s = float(np.clip(np.median(times - self.item_s * counts), -0.2 * self.item_s, self.item_s))
+        self.harness_s = self._plausible_s(float(np.median(times - self.item_s * counts)))
         """a: the cost of starting cold, which is not stretched. Noise can put it below 0."""
 
     def loosen(self) -> None:
@@ -43,5 +43,7 @@ class CpuModel:
         surprise_s = (steady_cpu_s(reply, self.yardstick_s) - self.harness_s) / items - self.item_s
         self.item_s = max(self.item_s + surprise_s * items / (items + self._memory_items), _LEAST_S)
         self._memory_items = min(self._memory_items + items, _MEMORY_ITEMS)
-        harness_s = self.harness_s + _HARNESS_GAIN * surprise_s / items
-        self.harness_s = min(max(harness_s, -0.2 * self.item_s), self.item_s)
+        self.harness_s = self._plausible_s(self.harness_s + _HARNESS_GAIN * surprise_s / items)
+
+    def _plausible_s(self, harness_s: float) -> float:
+        return min(max(harness_s, -0.2 * self.item_s), self.item_s)

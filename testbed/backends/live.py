@@ -211,9 +211,9 @@ class LiveBackend(Backend):
             if task is not None:
                 # fmt: off
                 self.audit.add(Timing(
-                    stream.worker, part.lane.key, task.id, flight.frames,
+                    stream.worker, task.id,
                     task.decided_s * dilation, flight.decision_s * dilation, part.ready_s * dilation,
-                    start_s * dilation, observed_s * dilation, part.work_s * dilation, reply.paced_s, reply.busy_s,
+                    start_s * dilation, observed_s * dilation, part.work_s * dilation, reply.paced_s,
                     reply.cpu_s, steady_cpu_s(reply, model.yardstick_s) - flight.harness_cpu_s, flight.stretch,
                 ))
                 # fmt: on

@@ -22,9 +22,7 @@ class Timing(Struct, gc=False):
     """One part, in wall seconds. Moments are on the orchestrator's clock, from the start of the run."""
 
     worker: str
-    lane: str
     task: int
-    frames: int
     decided_s: float
     decision_s: float
     ready_s: float
@@ -34,7 +32,6 @@ class Timing(Struct, gc=False):
     modelled_s: float
     """D x cycles / speed."""
     paced_s: float
-    busy_s: float
     cpu_s: float
     work_cpu_s: float
     """At the calibrated host speed, less the harness's cost: what pacing stretches."""
@@ -74,8 +71,8 @@ class Audit:
         for worker in workers:
             self.failed(worker, "its work was long overdue when the run ended")
 
-    def verdict(self, dilation: float, automatic: float) -> list[str]:
-        """Why the run is not to be trusted; empty if it is."""
+    def mishaps(self) -> list[str]:
+        """What went wrong, timing apart."""
         reasons = [f"worker {worker}: {detail}" for worker, detail in list(self._failures.items())[:3]]
         if self._faults:
             shown = ", ".join(list(self._faults)[:5])
@@ -83,6 +80,11 @@ class Audit:
             if all(fault.endswith(" restarting") for fault in self._faults):
                 advice = "a crash ended before its worker could be back; lengthen its for_s, or raise --dilation"
             reasons.append(f"{self._faults.total()} unplanned faults ({shown}); {advice}")
+        return reasons
+
+    def verdict(self, dilation: float, automatic: float) -> list[str]:
+        """Why the run is not to be trusted; empty if it is."""
+        reasons = self.mishaps()
         if not self._late_s:
             return reasons
         late, spans = np.asarray(self._late_s, float), np.asarray(self._spans_s, float)

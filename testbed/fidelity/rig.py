@@ -1,7 +1,7 @@
 """Live runs of hand-made jobs through the real engine, keeping every part's timing."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from testbed.backends.session import play_live
 from testbed.backends.trust import Audit, Timing
 from testbed.engine.ledger import Lane
 from testbed.engine.views import Option, SplitView, TaskView
+from testbed.errors import RunError
 from testbed.policy.interface import Placement, Split
 from testbed.policy.loading import PolicyLike, recipe_of
 from testbed.policy.player import Player
@@ -18,6 +19,8 @@ from testbed.recording import Watcher
 from testbed.results.summary import Summary
 from testbed.scenario import Scenario, load_scenario
 from testbed.world.jobs import Job
+
+Choice = TypeVar("Choice", Option, Lane)
 
 
 class Sample(Struct):
@@ -44,6 +47,13 @@ class Probe(NamedTuple):
     fading: float = 1.0
 
 
+def _named(choices: Sequence[Choice], name: str) -> Choice:
+    for choice in choices:
+        if choice.name == name:
+            return choice
+    raise RunError(f"{name} went down in the middle of a check; run the checks again")
+
+
 class _Steer(Placement, Split):
     allocation = "fastest"
 
@@ -51,10 +61,10 @@ class _Steer(Placement, Split):
         self.probes = probes
 
     def place(self, task: TaskView) -> Option:
-        return next(option for option in task.options if option.name == self.probes[task.job].place)
+        return _named(task.options, self.probes[task.job].place)
 
     def split(self, task: SplitView) -> Lane:
-        return next(lane for lane in task.servers if lane.name == self.probes[task.job].server)
+        return _named(task.servers, self.probes[task.job].server)
 
 
 class _Notes(Audit):
@@ -110,8 +120,7 @@ class Rig:
         player = Player(recipe_of(policy), scenario, self.seed)
         own = None if jobs is None else iter(jobs)
         summary = play_live(backend, player, self.backend, self.automatic, jobs=own)
-        if judged:
-            self.distrust += [f"{name}: {reason}" for reason in summary.distrust]
+        self.distrust += [f"{name}: {reason}" for reason in (summary.distrust if judged else notes.mishaps())]
         return summary, notes.timings
 
     def probe(

@@ -5,16 +5,30 @@ import json
 import pytest
 from pytest import approx
 
-from testbed import InputError, load_scenario
+from testbed import InputError, RunError, load_scenario
+from testbed.backends.local import local_fleet
+from testbed.backends.session import assembled, prepare
 from testbed.fidelity import compute, links
 from testbed.fidelity.checks import errors_of, fidelity_scenario, run_checks
 from testbed.fidelity.comparisons import rank_swaps
 from testbed.fidelity.figures import draw
 from testbed.fidelity.queueing import check_simulated_wait
-from testbed.fidelity.rig import Sample
+from testbed.fidelity.rig import Probe, Rig, Sample, plain
 from testbed.fidelity.show import show
 from testbed.recording import Watcher
 from testbed.request import Request, recipes_of
+
+TROUBLED = """
+import os
+
+def work(frame):
+    if os.path.exists({flag!r}):
+        os.remove({flag!r})
+        if {die}:
+            os._exit(1)
+        raise ValueError("no good")
+    return []
+"""
 
 
 def test_long_intervals_are_judged_as_fractions_and_short_ones_in_seconds():
@@ -43,6 +57,25 @@ def test_the_simulators_mean_wait_follows_pollaczek_khinchine():
 def test_the_full_checks_refuse_another_scenario():
     with pytest.raises(InputError, match="shipped scenarios"):
         fidelity_scenario("hsr", full=True)
+
+
+@pytest.mark.parametrize("trouble", ["a dead worker", "a failed frame"])
+def test_trouble_in_a_probe_is_named_even_where_lateness_is_allowed(trouble, tmp_path):
+    (tmp_path / "work.py").write_text(TROUBLED.format(flag=str(tmp_path / "flag"), die=trouble == "a dead worker"))
+    scenario = plain(load_scenario("simple", {"servers": 2}))
+    request = Request(scenario, recipes_of("least-loaded"), workload=f"{tmp_path / 'work.py'}:work")
+    with (
+        local_fleet(scenario, request.workload) as fleet,
+        assembled(request, fleet, prepare(request), Watcher()) as crew,
+    ):
+        rig, probes = Rig(crew, "local", 0, 1.0, Watcher()), [Probe(0.1, 1, "slice-1", "es-1")]
+        (tmp_path / "flag").touch()
+        if trouble == "a dead worker":
+            with pytest.raises(RunError, match="es-1 went down"):
+                rig.probe("probe", scenario, probes, judged=False)
+        else:
+            rig.probe("probe", scenario, probes, judged=False)
+            assert "no good" in " ".join(rig.distrust)
 
 
 def test_a_live_pass_writes_its_figures_and_samples(tmp_path, monkeypatch, capsys):

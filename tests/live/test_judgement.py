@@ -46,7 +46,7 @@ def test_dilation_follows_the_cores_and_the_cost_of_a_frame():
 def audited(late_s, work_cpu_s=0.01):
     audit = Audit()
     for _ in range(400):
-        audit.add(Timing("es-1", "a", 0, 1, 0, 0, 0, 0, 1 + late_s, 1, 1, 1, 0.01, work_cpu_s, 100))
+        audit.add(Timing("es-1", 0, 0, 0, 0, 0, 1 + late_s, 1, 1, 0.01, work_cpu_s, 100))
     return audit
 
 
