@@ -215,6 +215,7 @@ class LiveBackend(Backend):
                     task.decided_s * dilation, flight.decision_s * dilation, part.ready_s * dilation,
                     start_s * dilation, observed_s * dilation, part.work_s * dilation, reply.paced_s,
                     reply.cpu_s, steady_cpu_s(reply, model.yardstick_s) - flight.harness_cpu_s, flight.stretch,
+                    (reply.busy_s - reply.paced_s) / dilation * task.slice.power_w if task.slice else 0.0,
                 ))
                 # fmt: on
             found = self.frames.receive(flight.first, reply.detections)

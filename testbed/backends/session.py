@@ -112,7 +112,7 @@ def play_live(
     recorder.flush()  # the troubles that the last tick found
     checks.faults(system.records)
     summary = recorder.summary()
-    summary.distrust = checks.verdict(backend.dilation, automatic)
+    summary.distrust = checks.verdict(backend.dilation, automatic, recorder.tally.energy_j)
     summary.trusted = not summary.distrust
     summary.on_time_ap = backend.frames.on_time_ap()
     if folder and not folder.info.summaries:

@@ -15,7 +15,7 @@ LONG_S = 0.1
 MEDIAN_SHARE, MEDIAN_S = 0.01, 0.0015
 P95_SHARE, P95_S = 0.05, 0.005
 MEAN_SHARE = 0.02
-MODEL_BIAS = 0.03
+MODEL_BIAS = ENERGY_SHARE = 0.03
 
 
 class Timing(Struct, gc=False):
@@ -37,6 +37,8 @@ class Timing(Struct, gc=False):
     """At the calibrated host speed, less the harness's cost: what pacing stretches."""
     stretch: float
     """1 / share; 0 under modelled pacing."""
+    late_j: float = 0.0
+    """What holding its reply too long added to the server's estimated energy."""
 
 
 class Audit:
@@ -45,6 +47,7 @@ class Audit:
     def __init__(self) -> None:
         self._late_s, self._spans_s = array("f"), array("f")
         self._deciding_s = self._modelled_s = self._drift_s = self._drift_squares = 0.0
+        self._late_j = 0.0
         self._faults: Counter[str] = Counter()
         self._failures: dict[str, str] = {}
 
@@ -53,6 +56,7 @@ class Audit:
         self._late_s.append(abs(timing.observed_s - ideal_s))
         self._spans_s.append(ideal_s - timing.decided_s)
         self._deciding_s += min(abs(timing.observed_s - ideal_s), timing.decision_s)
+        self._late_j += timing.late_j
         if timing.stretch:
             drift_s = timing.stretch * max(0.0, timing.work_cpu_s) - timing.modelled_s
             self._modelled_s += timing.modelled_s
@@ -82,17 +86,20 @@ class Audit:
             reasons.append(f"{self._faults.total()} unplanned faults ({shown}); {advice}")
         return reasons
 
-    def verdict(self, dilation: float, automatic: float) -> list[str]:
-        """Why the run is not to be trusted; empty if it is."""
+    def verdict(self, dilation: float, automatic: float, energy_j: float) -> list[str]:
+        """Why the run, whose jobs took `energy_j` in all, is not to be trusted; empty if it is."""
         reasons = self.mishaps()
         if not self._late_s:
             return reasons
         late, spans = np.asarray(self._late_s, float), np.asarray(self._spans_s, float)
         long = spans >= LONG_S
+        # A split task's latency has only its last part's lateness, but its energy has every part's.
+        late_energy = self._late_j / energy_j if energy_j else 0.0
         excess = max(
             np.median(late / np.where(long, MEDIAN_SHARE * spans, MEDIAN_S)),
             np.quantile(late / np.where(long, P95_SHARE * spans, P95_S), 0.95),
             late.sum() / spans.sum() / MEAN_SHARE,
+            late_energy / ENERGY_SHARE,
         )
         if excess > 1:
             wanted = max(automatic, dilation * min(2 * excess, 4) if dilation >= automatic else 0)
@@ -105,7 +112,8 @@ class Audit:
                 cause = "the host did not keep up; other programs or virtual machines may be using its cores"
             reasons.append(
                 f"{cause} (parts ended late by {1000 * np.median(late):.1f} ms at the median and"
-                f" {1000 * np.quantile(late, 0.95):.1f} ms at the 95th percentile); use --dilation {step:g}"
+                f" {1000 * np.quantile(late, 0.95):.1f} ms at the 95th percentile, which makes {late_energy:.1%} of the"
+                f" energy); use --dilation {step:g}"
             )
         # Work of uneven cost scatters around the model by design, so only a bias beyond that scatter counts.
         if abs(self._drift_s) > MODEL_BIAS * self._modelled_s + 2 * self._drift_squares**0.5:

@@ -43,28 +43,33 @@ def test_dilation_follows_the_cores_and_the_cost_of_a_frame():
     assert chosen(0.003, 64) < chosen(0.003, 2) < chosen(0.03, 2)
 
 
-def audited(late_s, work_cpu_s=0.01):
+def audited(late_s, work_cpu_s=0.01, late_j=0):
     audit = Audit()
     for _ in range(400):
-        audit.add(Timing("es-1", 0, 0, 0, 0, 0, 1 + late_s, 1, 1, 0.01, work_cpu_s, 100))
+        audit.add(Timing("es-1", 0, 0, 0, 0, 0, 1 + late_s, 1, 1, 0.01, work_cpu_s, 100, late_j))
     return audit
 
 
 def test_the_verdict_allows_one_percent_and_names_a_dilation_beyond_it():
-    assert audited(0.009).verdict(3, 3) == []
-    (busy,), (forced,) = audited(0.011).verdict(3, 3), audited(0.011).verdict(1, 3)
+    assert audited(0.009).verdict(3, 3, 400) == []
+    (busy,), (forced,) = audited(0.011).verdict(3, 3, 400), audited(0.011).verdict(1, 3, 400)
     assert "did not keep up" in busy
     assert float(busy.split()[-1]) > 3
     assert "dilation 1 is too low" in forced
     assert float(forced.split()[-1]) >= 3
 
 
+def test_lateness_too_small_for_the_latency_may_still_spoil_the_energy():
+    assert audited(0.001, late_j=0.029).verdict(3, 3, 400) == []
+    assert "5.0% of the energy); use --dilation" in audited(0.001, late_j=0.05).verdict(3, 3, 400)[0]
+
+
 def test_a_drifting_host_is_not_trusted():
-    assert "+20.0%" in audited(0, 0.012).verdict(3, 3)[0]
+    assert "+20.0%" in audited(0, 0.012).verdict(3, 3, 400)[0]
 
 
 @pytest.mark.parametrize("planned", [True, False])
 def test_only_unplanned_faults_cost_trust(planned):
     audit = audited(0)
     audit.faults([FaultRecord(1.0, "crash", "es-1", True, planned)])
-    assert (audit.verdict(3, 3) == []) == planned
+    assert (audit.verdict(3, 3, 400) == []) == planned
