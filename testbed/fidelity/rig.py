@@ -89,6 +89,7 @@ def plain(scenario: Scenario, **settings: Any) -> Scenario:
         "radio.backhaul_s": 0,
         "radio.handover_s": 0,
         "work.pacing": "measured",
+        "slice_power_w": 0,  # probes are judged on their times alone
     }
     return load_scenario(scenario, quiet | {key.replace("__", "."): value for key, value in settings.items()})
 

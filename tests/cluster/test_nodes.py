@@ -29,6 +29,7 @@ def test_the_main_job_runs_across_two_nodes(space):
         == 2
     )
     assert all(facts["quota_cores"] == facts["asked_quota_cores"] for facts in run["workers"].values())
-    # Each node has a calibration of its own.
-    assert len({facts["item_cpu_s"] for facts in run["workers"].values()}) == 2
+    # The servers of a node share a calibration, which is not the other node's.
+    fits = {(facts["node"], facts["item_cpu_s"]) for worker, facts in run["workers"].items() if worker != "terminals"}
+    assert len(fits) == len({item_s for _, item_s in fits}) == 2
     space.await_empty()
